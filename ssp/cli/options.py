@@ -1,0 +1,48 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+model = click.option(
+    "-m",
+    "--model",
+    "model_name",
+    metavar="NAME|FILE",
+    help="A model that `ssp models` lists, or a model file.  [default: compact]",
+)
+
+threads = click.option(
+    "--threads", type=click.IntRange(min=1), help="CPU threads.  [default: the cores that this job may use]"
+)
+
+device = click.option(
+    "--device",
+    type=click.Choice(["auto", "cpu", "cuda", "mps"]),
+    default="auto",
+    show_default=True,
+    help="Where to compute.",
+)
+
+precision = click.option(
+    "--precision",
+    type=click.Choice(["auto", "float32", "bfloat16", "int8"]),
+    default="auto",
+    show_default=True,
+    help="Arithmetic of the ESM-2 encoders; auto is the fastest that the device does well.",
+)
+
+esm_folder = click.option(
+    "--esm-folder",
+    type=click.Path(exists=True, file_okay=False),
+    envvar="SSP_ESM_FOLDER",
+    help="A folder with ESM-2's model.safetensors, to use in place of the Hugging Face hub.",
+)
+
+
+def runtime(command: Command) -> Command:
+    """Adds the options that ``ssp.load`` and ``ssp.train`` take as keywords of the same names."""
+    return device(threads(precision(esm_folder(command))))

@@ -1,0 +1,1 @@
+"""The general methods of the dissertation, for any tabular problem."""

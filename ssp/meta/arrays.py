@@ -1,0 +1,36 @@
+"""Lets one formula serve NumPy arrays, for quick start-up, and torch tensors, for gradients and GPUs."""
+
+import sys
+from typing import Any, TypeAlias
+
+import numpy as np
+
+# A NumPy array or a torch tensor. The two share no type that a checker can use.
+Array: TypeAlias = Any
+
+
+def namespace(array: Array) -> Any:
+    """The module whose functions apply to ``array``. Never imports torch: a tensor proves it is loaded."""
+    return np if isinstance(array, np.ndarray | np.generic | float | int) else sys.modules["torch"]
+
+
+def logsumexp(values: Array) -> Array:
+    """``log Σ exp`` over the last axis, which is kept with length 1."""
+    xp = namespace(values)
+    peak = xp.amax(values, axis=-1, keepdims=True)
+    return peak + xp.log(xp.sum(xp.exp(values - peak), axis=-1, keepdims=True))
+
+
+def log_softmax(logits: Array) -> Array:
+    """Log-probabilities over the last axis (2.1)."""
+    return logits - logsumexp(logits)
+
+
+def softmax(logits: Array) -> Array:
+    """Probabilities over the last axis (2.1)."""
+    if namespace(logits) is not np:
+        return logits.softmax(-1)
+    weights = logits - logits.max(axis=-1, keepdims=True)
+    np.exp(weights, out=weights)
+    weights /= weights.sum(axis=-1, keepdims=True)
+    return weights

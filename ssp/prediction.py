@@ -1,0 +1,65 @@
+"""What a model says about one protein."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ssp.alphabet import SS3, SS8, SS8_TO_SS3, Alphabet, decode
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """Per-residue states, probabilities and ambiguity.
+
+    Attributes
+    ----------
+    state_probabilities : (length, states)
+        In the order of ``alphabet.letters``.
+    ambiguity : (length,)
+        How much the ensemble's members disagree, in nats (7.3).
+    model : str
+        The name of the model that made the prediction.
+    """
+
+    id: str
+    sequence: str
+    alphabet: Alphabet
+    state_probabilities: NDArray[np.float32] = field(repr=False)
+    ambiguity: NDArray[np.float32] = field(repr=False)
+    model: str
+
+    def __len__(self) -> int:
+        return len(self.sequence)
+
+    @cached_property
+    def probabilities(self) -> NDArray[np.float32]:
+        """Shape (length, 3), in the order H, E, C; for the user's own labels, ``state_probabilities``."""
+        return self.state_probabilities @ SS8_TO_SS3 if self.alphabet == SS8 else self.state_probabilities
+
+    @cached_property
+    def states(self) -> str:
+        """The most probable state of each residue, in the model's own alphabet."""
+        return decode(self.state_probabilities.argmax(axis=1), self.alphabet.letters)
+
+    @cached_property
+    def ss3(self) -> str:
+        """Helix, strand or coil; empty for a model of the user's own labels."""
+        return decode(self.probabilities.argmax(axis=1), SS3.letters) if self.alphabet.is_structure else ""
+
+    @property
+    def ss8(self) -> str:
+        """The eight DSSP states; empty unless the model has them."""
+        return self.states if self.alphabet == SS8 else ""
+
+    @cached_property
+    def confidence(self) -> NDArray[np.float32]:
+        """The margin between the two highest ``probabilities``, from 0 to 1."""
+        ranked = np.sort(self.probabilities, axis=1)
+        return ranked[:, -1] - ranked[:, -2]
+
+    @property
+    def confidence_digits(self) -> str:
+        """``confidence`` as PSIPRED writes it: one digit per residue."""
+        return decode(np.minimum(10 * self.confidence, 9).astype(np.uint8), "0123456789")
