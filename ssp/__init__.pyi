@@ -7,6 +7,7 @@ from .formats.dataset import read_dataset as read_dataset
 from .formats.dataset import write_dataset as write_dataset
 from .formats.fasta import read_fasta as read_fasta
 from .model import Model as Model
+from .output.write import write_predictions as write_predictions
 from .prediction import Prediction as Prediction
 from .records import Chain as Chain
 from .records import Protein as Protein

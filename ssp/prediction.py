@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ssp.alphabet import SS3, SS8, SS8_TO_SS3, Alphabet, decode
+from ssp.alphabet import SS8, SS8_TO_SS3, Alphabet, decode
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +44,14 @@ class Prediction:
         return decode(self.state_probabilities.argmax(axis=1), self.alphabet.letters)
 
     @cached_property
+    def labels(self) -> str:
+        """The most probable class of ``probabilities``: ``ss3``, or the user's own labels."""
+        return decode(self.probabilities.argmax(axis=1), self.alphabet.reported.letters)
+
+    @property
     def ss3(self) -> str:
         """Helix, strand or coil; empty for a model of the user's own labels."""
-        return decode(self.probabilities.argmax(axis=1), SS3.letters) if self.alphabet.is_structure else ""
+        return self.labels if self.alphabet.is_structure else ""
 
     @property
     def ss8(self) -> str:

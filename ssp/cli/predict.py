@@ -1,0 +1,71 @@
+"""``ssp predict``."""
+
+from collections.abc import Generator
+from contextlib import closing
+from itertools import chain
+from typing import Any
+
+import click
+
+import ssp
+from ssp.cli import options
+from ssp.formats.registry import FORMATS
+from ssp.progress import progress
+
+
+@click.command()
+@click.argument("inputs", metavar="FASTA...", nargs=-1, required=True)
+@click.option(
+    "-o",
+    "--output",
+    "paths",
+    metavar="OUT",
+    multiple=True,
+    help="A file, whose suffix picks the format, or a folder. May be repeated.  [default: standard output]",
+)
+@click.option(
+    "-f",
+    "--format",
+    "formats",
+    type=click.Choice(list(FORMATS), case_sensitive=False),
+    metavar="FORMAT",
+    multiple=True,
+    help=f"One of {', '.join(FORMATS)}. May be repeated, with an -o for each or one folder.  [default: tsv]",
+)
+@options.model
+@click.option("--skip-invalid", is_flag=True, help="List bad records and go on without them.")
+@options.runtime
+@click.option("--scheduler", metavar="ADDRESS", help="Spread the work over the Dask cluster at this address.")
+def predict(
+    inputs: tuple[str, ...],
+    paths: tuple[str, ...],
+    formats: tuple[str, ...],
+    model_name: str | None,
+    skip_invalid: bool,
+    **runtime: Any,
+) -> None:
+    """Predict the secondary structure of proteins.
+
+    FASTA files may be gzipped, and - is standard input.
+    """
+    from ssp.formats.fasta import check_fasta
+    from ssp.output.plan import check_alphabet, plan_outputs
+
+    try:
+        outputs = plan_outputs(paths, formats)
+    except ssp.InputError as error:
+        raise click.UsageError(str(error)) from error
+
+    # A generator, so that none of this runs before the outputs have proved writable.
+    def predictions() -> Generator[ssp.Prediction, None, None]:
+        residues = check_fasta(inputs, skip_invalid=skip_invalid)
+        model = ssp.load(model_name, **runtime)
+        check_alphabet(outputs, model.alphabet)
+        proteins = chain.from_iterable(ssp.read_fasta(path, skip_invalid=skip_invalid) for path in inputs)
+        with progress("Predicting", residues, "residues") as advance:
+            for prediction in model.predict_many(proteins):
+                yield prediction
+                advance(len(prediction))
+
+    with closing(predictions()) as stream:
+        ssp.write_predictions(stream, *paths, format=formats, inputs=[*inputs, model_name or ""])

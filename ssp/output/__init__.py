@@ -1,0 +1,1 @@
+"""Sends one pass of predictions to files, folders and standard output."""
