@@ -2,11 +2,26 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ssp.alphabet import SS8, SS8_TO_SS3, Alphabet, decode
+
+if TYPE_CHECKING:
+    from Bio.SeqRecord import SeqRecord
+
+    from ssp.msa.alignment import Alignment
+
+
+class Segment(NamedTuple):
+    """A run of one state over ``sequence[start:end]``, and its mean confidence."""
+
+    state: str
+    start: int
+    end: int
+    confidence: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +36,8 @@ class Prediction:
         How much the ensemble's members disagree, in nats (7.3).
     model : str
         The name of the model that made the prediction.
+    alignment : Alignment or None
+        The alignment that the prediction was pooled over, if any.
     """
 
     id: str
@@ -29,6 +46,7 @@ class Prediction:
     state_probabilities: NDArray[np.float32] = field(repr=False)
     ambiguity: NDArray[np.float32] = field(repr=False)
     model: str
+    alignment: "Alignment | None" = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.sequence)
@@ -68,3 +86,25 @@ class Prediction:
     def confidence_digits(self) -> str:
         """``confidence`` as PSIPRED writes it: one digit per residue."""
         return decode(np.minimum(10 * self.confidence, 9).astype(np.uint8), "0123456789")
+
+    @cached_property
+    def segments(self) -> list[Segment]:
+        """The runs of ``labels``, in order: helices, strands and the coil between them."""
+        codes = np.frombuffer(self.labels.encode(), np.uint8)
+        bounds = np.concatenate([[0], np.flatnonzero(codes[1:] != codes[:-1]) + 1, [len(self)]])
+        starts, ends = bounds[:-1], bounds[1:]
+        means = np.add.reduceat(self.confidence, starts) / (ends - starts)
+        states = codes[starts].tobytes().decode()
+        return list(map(Segment, states, starts.tolist(), ends.tolist(), means.tolist()))
+
+    def to_seqrecord(self) -> "SeqRecord":
+        """A Biopython record, with per-residue values as letter annotations and segments as features."""
+        from ssp.formats.seqrecord import to_seqrecord
+
+        return to_seqrecord(self)
+
+    def _repr_html_(self) -> str:
+        """How a notebook shows the prediction."""
+        from ssp.view.notebook import notebook_html
+
+        return notebook_html(self)

@@ -2,7 +2,6 @@
 
 from collections.abc import Generator
 from contextlib import closing
-from itertools import chain
 from typing import Any
 
 import click
@@ -34,6 +33,11 @@ from ssp.progress import progress
 )
 @options.model
 @click.option("--skip-invalid", is_flag=True, help="List bad records and go on without them.")
+@click.option(
+    "--msa",
+    is_flag=True,
+    help="Each input is an alignment: predict its first sequence, helped by the others.",
+)
 @options.runtime
 @click.option("--scheduler", metavar="ADDRESS", help="Spread the work over the Dask cluster at this address.")
 def predict(
@@ -42,6 +46,7 @@ def predict(
     formats: tuple[str, ...],
     model_name: str | None,
     skip_invalid: bool,
+    msa: bool,
     **runtime: Any,
 ) -> None:
     """Predict the secondary structure of proteins.
@@ -56,16 +61,29 @@ def predict(
     except ssp.InputError as error:
         raise click.UsageError(str(error)) from error
 
-    # A generator, so that none of this runs before the outputs have proved writable.
-    def predictions() -> Generator[ssp.Prediction, None, None]:
-        residues = check_fasta(inputs, skip_invalid=skip_invalid)
+    def load() -> "ssp.Model":
         model = ssp.load(model_name, **runtime)
         check_alphabet(outputs, model.alphabet)
-        proteins = chain.from_iterable(ssp.read_fasta(path, skip_invalid=skip_invalid) for path in inputs)
+        return model
+
+    # Generators, so that none of this runs before the outputs have proved writable.
+    def from_proteins() -> Generator[ssp.Prediction, None, None]:
+        residues = check_fasta(inputs, skip_invalid=skip_invalid)
+        model = load()
         with progress("Predicting", residues, "residues") as advance:
-            for prediction in model.predict_many(proteins):
+            for prediction in model.predict_many(ssp.read_fasta(*inputs, skip_invalid=skip_invalid)):
                 yield prediction
                 advance(len(prediction))
 
-    with closing(predictions()) as stream:
+    def from_alignments() -> Generator[ssp.Prediction, None, None]:
+        from ssp.formats.alignment import check_alignments
+
+        model = load()
+        check_alignments(inputs[1:], skip_invalid=skip_invalid)  # the first is read at once anyway
+        with progress("Predicting", len(inputs), "alignments") as advance:
+            for path in inputs:
+                yield ssp.predict_alignment(model, ssp.read_alignment(path, skip_invalid=skip_invalid))
+                advance(1)
+
+    with closing(from_alignments() if msa else from_proteins()) as stream:
         ssp.write_predictions(stream, *paths, format=formats, inputs=[*inputs, model_name or ""])

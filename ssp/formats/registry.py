@@ -35,6 +35,18 @@ _FORMATS = (
     Format("tsv", "tsv:TsvWriter", (".tsv",)),
     Format("fasta", "state_fasta:FastaWriter", (".fasta", ".fa", ".fas")),
     Format("s4pred", "state_fasta:ThreeLineWriter", (".fas",)),
+    Format("csv", "residue_csv:CsvWriter", (".csv",)),
+    Format("jsonl", "jsonl:JsonlWriter", (".jsonl", ".ndjson")),
+    Format("hdf5", "hdf5:Hdf5Writer", (".h5", ".hdf5"), binary=True),
+    Format("ss2", "ss2:Ss2Writer", (".ss2",), one_protein=True, structure_only=True),
+    Format("horiz", "horiz:HorizWriter", (".horiz",), one_protein=True, repeats=True, structure_only=True),
+    Format("gff3", "gff3:Gff3Writer", (".gff3", ".gff")),
+    Format("jalview", "jalview:JalviewWriter", (".jva", ".jalview"), structure_only=True),
+    Format("stockholm", "stockholm:StockholmWriter", (".sto", ".stk", ".stockholm")),
+    Format("a3m", "a3m:A3mWriter", (".a3m",), one_protein=True, structure_only=True),
+    Format("html", "html:HtmlWriter", (".html", ".htm")),
+    Format("svg", "image:SvgWriter", (".svg",), one_protein=True),
+    Format("png", "image:PngWriter", (".png",), binary=True, one_protein=True),
 )
 FORMATS = {format.name: format for format in _FORMATS}
 

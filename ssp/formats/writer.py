@@ -31,3 +31,12 @@ class Writer(ABC, Generic[Destination]):
 def producer(prediction: Prediction) -> str:
     """The program, its version and the model, on one line."""
     return " ".join(f"ssp {ssp.__version__}, model {prediction.model}".split())
+
+
+def printable(text: str) -> str:
+    """Control characters would command a terminal, and XML cannot hold them."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else "\ufffd" for c in text)
+
+
+def one_word(text: str) -> str:
+    return "_".join(text.split()) or "_"

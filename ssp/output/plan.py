@@ -37,7 +37,13 @@ def plan_outputs(paths: Sequence[PathLike], format_names: Sequence[str]) -> list
             raise InputError("several formats cannot share standard output; name a folder or a file for each")
         if format.binary and (path == "-" or path.lower().endswith(".gz")):
             raise InputError(f"{format.name} needs a file of its own, such as out{format.suffixes[0]}")
+        if path.endswith(("/", os.sep)) and not (others or format.one_protein):
+            raise InputError(f"{format.name} is one file, so name it: {path}predictions{format.suffixes[0]}")
     return outputs
+
+
+def names_folder(path: str) -> bool:
+    return path != "-" and (path.endswith(("/", os.sep)) or Path(path).is_dir())
 
 
 def check_alphabet(outputs: Iterable[Output], alphabet: Alphabet) -> None:

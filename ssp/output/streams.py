@@ -3,13 +3,14 @@
 from contextlib import ExitStack, closing
 from typing import Protocol
 
+from ssp.errors import InputError
 from ssp.files import PathLike, atomic_path, write_text
 from ssp.formats.registry import Format
 from ssp.prediction import Prediction
 
 
 class Sink(Protocol):
-    """Takes predictions. What it wrote appears when the ``ExitStack`` that it was opened on closes cleanly."""
+    """Takes predictions. What it wrote appears when the ``ExitStack`` that it was given closes cleanly."""
 
     def add(self, prediction: Prediction) -> None: ...
 
@@ -30,3 +31,29 @@ class FileSink:
 
     def finish(self) -> None:
         self._writer.end()
+
+
+class OneProteinSink:
+    """A one-protein format, bound for a place that cannot become a folder."""
+
+    def __init__(self, stack: ExitStack, path: str, format: Format) -> None:
+        self._file = FileSink(stack, path, format)
+        self._held: list[Prediction] = []
+        place = "standard output" if path == "-" else f"the existing file {path}"
+        self._refusal = f"{format.name} takes a file for each protein: write to a folder, not to {place}"
+
+    def add(self, prediction: Prediction) -> None:
+        if self._held:
+            raise InputError(self._refusal)
+        self._held.append(prediction)
+
+    def finish(self) -> None:
+        self._file.add(*self._held)
+        self._file.finish()
+
+
+def write_alone(prediction: Prediction, path: PathLike, format: Format) -> None:
+    with ExitStack() as stack:
+        file = FileSink(stack, path, format)
+        file.add(prediction)
+        file.finish()

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
+from pathlib import Path
 
 from ssp.errors import InputError
 from ssp.files import PathLike
-from ssp.output.plan import Inputs, Output, check_alphabet, plan_outputs
-from ssp.output.streams import FileSink, Sink
+from ssp.output.folder import FileOrFolderSink, FolderSink
+from ssp.output.plan import Inputs, Output, check_alphabet, names_folder, plan_outputs
+from ssp.output.streams import FileSink, OneProteinSink, Sink
 from ssp.prediction import Prediction
 
 
@@ -47,5 +49,13 @@ def write_predictions(
 
 
 def _open(stack: ExitStack, output: Output, inputs: Inputs) -> Sink:
-    inputs.protect(output.path)
-    return FileSink(stack, output.path, output.formats[0])
+    path, formats = output
+    format = formats[0]
+    inputs.protect(path)
+    if len(formats) > 1 or (format.one_protein and names_folder(path)):
+        return FolderSink(stack, path, formats, inputs)
+    if not format.one_protein or (path == "-" and format.repeats):
+        return FileSink(stack, path, format)
+    if path == "-" or Path(path).exists():
+        return OneProteinSink(stack, path, format)
+    return FileOrFolderSink(stack, path, format, inputs)

@@ -1,0 +1,1 @@
+"""Prediction from a multiple sequence alignment, by pooling the predictions of its homologues."""
