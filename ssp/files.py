@@ -3,7 +3,6 @@
 import gzip
 import io
 import os
-import secrets
 import sys
 import zlib
 from collections.abc import Iterator
@@ -42,6 +41,22 @@ def open_text(path: PathLike) -> Iterator[TextIO]:
             raise InputError(f"{name}: the gzip data is cut short or damaged") from error
 
 
+def _new_scratch(path: PathLike) -> Path:
+    """An empty file beside ``path``, no more widely readable than the file that it will replace."""
+    target = Path(path).resolve()
+    scratch = target.with_name(f".ssp-{os.urandom(6).hex()}.partial")
+    try:
+        scratch.touch(target.stat().st_mode if target.exists() else 0o666, exist_ok=False)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+    return scratch
+
+
+def check_writable(path: PathLike) -> None:
+    """Fail before a long job, rather than after it."""
+    _new_scratch(path).unlink()
+
+
 @contextmanager
 def atomic_path(path: PathLike) -> Iterator[Path]:
     """A scratch file that replaces ``path`` if the block succeeds. An unwritable place fails on entry."""
@@ -50,15 +65,10 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
     if Path(path).exists() and not Path(path).is_file():
         yield Path(path)  # a pipe or a device must be written to, not replaced
         return
-    target = Path(path).resolve()
-    scratch = target.with_name(f".ssp-{secrets.token_hex(6)}.partial")
-    try:
-        scratch.touch(target.stat().st_mode if target.exists() else 0o666, exist_ok=False)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
+    scratch = _new_scratch(path)
     try:
         yield scratch
-        scratch.replace(target)
+        scratch.replace(Path(path).resolve())
     finally:
         scratch.unlink(missing_ok=True)
 

@@ -1,0 +1,22 @@
+"""Encoders turn residues into the features that the ensemble reads. They are all that differs between models."""
+
+from ssp.encoders.base import Encoder, EncoderSpec
+from ssp.errors import InputError
+from ssp.runtime import Runtime
+
+
+def open_encoder(spec: EncoderSpec, runtime: Runtime) -> Encoder:
+    """Load an encoder onto its device. Each kind is imported only when it is used."""
+    if spec.name == "sparse":
+        from ssp.encoders.sparse import SparseEncoder
+
+        return SparseEncoder(spec, runtime)
+    if spec.name == "compact":
+        from ssp.encoders.compact import CompactEncoder
+
+        return CompactEncoder(spec, runtime)
+    if spec.name.startswith("esm2-"):
+        from ssp.encoders.esm import EsmEncoder
+
+        return EsmEncoder(spec, runtime)
+    raise InputError(f"unknown encoder {spec.name!r}; a newer ssp may have it")

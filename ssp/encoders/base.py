@@ -1,0 +1,46 @@
+"""What every encoder offers: a row of features for each residue."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ssp.meta.arrays import Array
+from ssp.runtime import Runtime
+
+
+@dataclass(frozen=True, eq=False)
+class EncoderSpec:
+    """All that a model file holds of its encoder. ESM-2's weights are found by name and revision."""
+
+    name: str
+    revision: str
+    overlap: int  # residues that neighbouring pieces of a long protein share
+    settings: dict[str, Any] = field(default_factory=dict)
+    weights: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+
+
+class Encoder(ABC):
+    """An encoder that is ready to run on ``runtime.device``. Safe to share between threads."""
+
+    cpu_batch: ClassVar[int] = 4096
+    gpu_pays: ClassVar[bool] = False
+    width: int
+    precision = "float32"
+
+    def __init__(self, spec: EncoderSpec, runtime: Runtime) -> None:
+        self.spec = spec
+        self.runtime = runtime.settled(self.gpu_pays)
+        self.device = self.runtime.device
+        self.batch_residues = self.cpu_batch if self.device == "cpu" else 65_536
+
+    @property
+    def workers(self) -> int:
+        """Batches to run at once. A GPU is kept busy by one."""
+        return self.runtime.thread_count if self.device == "cpu" else 1
+
+    @abstractmethod
+    def encode(self, sequences: Sequence[str]) -> Array:
+        """Float32 features of shape (all residues, width), for sequences of at most ``MAX_PIECE`` residues."""

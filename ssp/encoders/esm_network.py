@@ -1,0 +1,108 @@
+"""ESM-2's forward pass (Lin et al. 2023), for inference on packed sequences."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ssp.alphabet import AMINO_ACIDS, encode
+from ssp.encoders.esm_attention import Attention, packed_attention
+from ssp.encoders.precision import activation_type, linear_layer
+from ssp.packing import lengths_of, positions, starts_of
+from ssp.runtime import on_device
+
+_HEADS = 20
+_START, _END, _FIRST_LETTER = 0, 2, 4
+_LETTERS = "LAGVSERTIDPKQNFYMHWCXBUZO"
+# Training zeroed the masked 15% × 80% of tokens and scaled the rest; the scaling holds at inference too.
+_TOKEN_DROPOUT_SCALE = 1 - 0.15 * 0.8
+
+ReadWeight = Callable[[str], Tensor]
+
+
+def tokenise(sequences: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The tokens of all the sequences, each between its two end tokens, and where the residues are."""
+    lengths = lengths_of(sequences)
+    starts = starts_of(lengths + 2)
+    residues = positions(starts + 1, lengths)
+    tokens = np.full((lengths + 2).sum(), _END)
+    tokens[starts] = _START
+    tokens[residues] = encode("".join(sequences).replace("J", "X"), _LETTERS) + _FIRST_LETTER
+    return tokens, residues
+
+
+def _affine(read: ReadWeight, name: str) -> tuple[Tensor, Tensor]:
+    return read(f"{name}.weight"), read(f"{name}.bias")
+
+
+def _normalised(x: Tensor, affine: Sequence[Tensor] = ()) -> Tensor:
+    return functional.layer_norm(x, x.shape[-1:], *affine)
+
+
+class _Layer:
+    def __init__(self, read: ReadWeight, precision: str) -> None:
+        self.attention_norm = _affine(read, "attention.LayerNorm")
+        self.feed_norm = _affine(read, "LayerNorm")
+        query, key, value = (_affine(read, f"attention.self.{name}") for name in ("query", "key", "value"))
+        # Rotary partners, half a head apart in the checkpoint, become neighbours: one complex number each.
+        paired = torch.arange(len(query[0])).view(_HEADS, 2, -1).mT.flatten()
+        weight, bias = (torch.cat([q[paired], k[paired], v]) for q, k, v in zip(query, key, value, strict=True))
+        self.project = linear_layer(weight, bias, precision)
+        self.merge = linear_layer(*_affine(read, "attention.output.dense"), precision)
+        self.widen = linear_layer(*_affine(read, "intermediate.dense"), precision)
+        self.narrow = linear_layer(*_affine(read, "output.dense"), precision)
+
+    def add_to(self, x: Tensor, rotation: Tensor, attend: Attention) -> None:
+        heads = self.project(_normalised(x, self.attention_norm)).view(len(x), 3, _HEADS, -1)
+        rotated = heads[:, :2].float().contiguous()
+        torch.view_as_complex(rotated.view(len(x), 2, -1, 2)).mul_(rotation)
+        queries, keys = rotated.to(heads.dtype).unbind(1)
+        x += self.merge(attend(queries, keys, heads[:, 2]).flatten(1))
+        x += self.narrow(functional.gelu(self.widen(_normalised(x, self.feed_norm))))
+
+
+class EsmNetwork:
+    """Products run in the given precision; the residual stream and the rotary angles stay in float32."""
+
+    def __init__(self, read: ReadWeight, layers: int, precision: str) -> None:
+        self._dtype = activation_type(precision)
+        self._embedding = read("esm.embeddings.word_embeddings.weight")
+        self._layers = [
+            _Layer(lambda name, index=index: read(f"esm.encoder.layer.{index}.{name}"), precision)  # type: ignore[misc]
+            for index in range(layers)
+        ]
+        self._final_norm = _affine(read, "esm.encoder.emb_layer_norm_after")
+        # The stored frequencies were rounded to float16, and the model was trained with them so.
+        self._frequencies = read("esm.encoder.layer.0.attention.self.rotary_embeddings.inv_freq").float()
+        self._head = (_affine(read, "lm_head.dense"), _affine(read, "lm_head.layer_norm"), read("lm_head.bias"))
+
+    @torch.inference_mode()
+    def hidden_states(self, sequences: Sequence[str], taps: Sequence[int]) -> Tensor:
+        """(residues, taps × width): these layers' outputs, counting from 1, each through the final layer norm."""
+        device = self._embedding.device.type
+        sizes = lengths_of(sequences) + 2
+        tokens, residues, places = (
+            torch.as_tensor(on_device(array, device))
+            for array in (*tokenise(sequences), positions(np.zeros_like(sizes), sizes))
+        )
+        angles = places[:, None] * self._frequencies
+        rotation = torch.complex(angles.cos(), angles.sin()).repeat(1, _HEADS)[:, None]
+        attend = packed_attention(sizes.tolist(), device, self._dtype)
+
+        x = self._embedding[tokens] * _TOKEN_DROPOUT_SCALE
+        tapped = []
+        for depth, layer in enumerate(self._layers[: max(taps)], start=1):
+            layer.add_to(x, rotation, attend)
+            if depth in taps:
+                tapped.append(_normalised(x[residues], self._final_norm))
+        return torch.cat(tapped, dim=1)
+
+    @torch.inference_mode()
+    def amino_acid_logits(self, last_hidden: Tensor) -> Tensor:
+        """The language model's scores for each position, in the order of ``AMINO_ACIDS``."""
+        dense, norm, bias = self._head
+        tokens = (encode(AMINO_ACIDS, _LETTERS) + _FIRST_LETTER).tolist()
+        hidden = _normalised(functional.gelu(functional.linear(last_hidden, *dense)), norm)
+        return functional.linear(hidden, self._embedding[tokens], bias[tokens])

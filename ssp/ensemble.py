@@ -1,0 +1,96 @@
+"""The ensemble of windowed softmax networks (§11.2), with all members batched into one forward pass."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ssp.meta.activation import leaky_tanh
+from ssp.meta.arrays import Array, log_softmax, namespace
+from ssp.meta.opinion_pool import log_opinion_pool, member_mean
+from ssp.packing import positions, starts_of
+from ssp.runtime import on_device
+
+WINDOW = 13
+FLANK = WINDOW // 2
+
+# On a CPU the hidden layer of this many residues stays in the cache.
+_CPU_STRETCH = 384
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    """Each of the ``weights`` has the members on its first axis, and no member shares any with another.
+
+    ``hidden`` and ``output`` are the two layers, each with a ``_bias``. A wide encoder's features first pass
+    through a ``projection``, so that the window stays small.
+    """
+
+    weights: dict[str, Array]
+    pool: Literal["lop", "lap"] = "lop"
+
+    @property
+    def members(self) -> int:
+        return len(self.weights["output"])
+
+    def to(self, device: str) -> "Ensemble":
+        return replace(self, weights={name: on_device(array, device) for name, array in self.weights.items()})
+
+    def member(self, index: int) -> "Ensemble":
+        return replace(self, weights={name: array[index : index + 1] for name, array in self.weights.items()})
+
+    def log_probabilities(self, features: Array, present: Array) -> Array:
+        """Every member's opinion of stretches of residues.
+
+        Parameters
+        ----------
+        features : (stretches, FLANK + length + FLANK, width)
+        present : (stretches, FLANK + length + FLANK)
+            0 beyond a chain's ends, where the window holds zeros.
+
+        Returns
+        -------
+        (members, stretches × length, states)
+        """
+        xp = namespace(features)
+        stretches, span, width = features.shape
+        length = span - 2 * FLANK
+        # Residues stay on the last axis throughout: sums over a few states are slow when the states are last.
+        inputs = features.reshape(-1, width).T[None]
+        if "projection" in self.weights:
+            inputs = self._layer("projection", inputs)
+        inputs = inputs.reshape(len(inputs), -1, stretches, span) * present
+        windows = xp.concatenate([inputs[..., shift : shift + length] for shift in range(WINDOW)], axis=1)
+        hidden = leaky_tanh(self._layer("hidden", windows.reshape(len(inputs), -1, stretches * length)))
+        return log_softmax(self._layer("output", hidden).mT)
+
+    def _layer(self, name: str, inputs: Array) -> Array:
+        """(members or 1, inputs, residues) to (members, units, residues). Shared inputs take a single product."""
+        matrix, bias = self.weights[name], self.weights[f"{name}_bias"]
+        product = matrix.reshape(len(inputs), -1, matrix.shape[-1]) @ inputs
+        return product.reshape(*bias.shape, -1) + bias[..., None]
+
+    def predict(self, features: Array, lengths: NDArray[np.int64], device: str) -> Array:
+        """For chains packed end to end, a row per residue: the pooled probabilities, then the ambiguity."""
+        xp = namespace(features)
+        places, size = spaced(lengths)
+        index = on_device(places, device)
+        present = xp.zeros(size, dtype=features.dtype, device=features.device)
+        inputs = xp.zeros((size, features.shape[1]), dtype=features.dtype, device=features.device)
+        present[index], inputs[index] = 1, features
+
+        step = _CPU_STRETCH if device == "cpu" else size
+        spans = [slice(start - FLANK, start + step + FLANK) for start in range(FLANK, size - FLANK, step)]
+        opinions = [self.log_probabilities(inputs[None, span], present[None, span]).mT for span in spans]
+        members = xp.concatenate(opinions, axis=-1).mT
+        log_pool, ambiguity = log_opinion_pool(members)
+        pooled = xp.exp(log_pool) if self.pool == "lop" else member_mean(xp.exp(members))
+        # Rounding can take an ambiguity of zero just below it.
+        return xp.concatenate([pooled, xp.clip(ambiguity, 0, None)[:, None]], axis=1)[index - FLANK]
+
+
+def spaced(lengths: NDArray[np.int64]) -> tuple[NDArray[np.int64], int]:
+    """Each residue's place, and the size, of a layout in which no window reaches from one chain to the next."""
+    slots = lengths + FLANK
+    return positions(starts_of(slots) + FLANK, lengths), int(slots.sum()) + FLANK

@@ -1,0 +1,89 @@
+"""A trained predictor: an encoder, an ensemble, and the record of how it was trained."""
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, tee
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ssp.encoders import Encoder, open_encoder
+from ssp.files import PathLike
+from ssp.formats.fasta import as_protein
+from ssp.formats.model_file import ModelContents, write_model
+from ssp.packing import batches, lengths_of
+from ssp.parallel import threaded_map
+from ssp.prediction import Prediction
+from ssp.records import fingerprint
+from ssp.runtime import Runtime, halving_on_memory_error, to_numpy
+from ssp.windows import blend, cut, pieces
+
+
+class Model:
+    """Get one from :func:`ssp.load` or :func:`ssp.train`. It can be shared between threads, and pickled."""
+
+    def __init__(self, name: str, contents: ModelContents, runtime: Runtime) -> None:
+        self.name = name
+        self.contents = contents
+        self.alphabet = contents.alphabet
+        self.runtime = runtime
+        self._loading = threading.Lock()
+        self._encoder: Encoder | None = None
+
+    def __repr__(self) -> str:
+        return f"<ssp.Model {self.name}: {self.contents.encoder.name} encoder, states {self.alphabet.letters}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model, (self.name, self.contents, self.runtime)
+
+    @property
+    def encoder(self) -> Encoder:
+        """Loaded on first use, so that a mistake in the input is reported before a download."""
+        with self._loading:
+            if self._encoder is None:
+                encoder = open_encoder(self.contents.encoder, self.runtime)
+                self._ensemble = self.contents.ensemble.to(encoder.device)
+                self._encoder = encoder
+            return self._encoder
+
+    def predict(self, protein: Any) -> Prediction:
+        """Predict one sequence, given as a string, a Biopython ``Seq`` or ``SeqRecord``, or a record of ssp's."""
+        (prediction,) = self.predict_many([protein])
+        return prediction
+
+    def predict_many(self, proteins: Iterable[Any]) -> Iterator[Prediction]:
+        """Predict each of the proteins, lazily and in order. It reads a few batches ahead."""
+        if isinstance(proteins, str):
+            raise TypeError("predict_many takes an iterable of proteins; use predict for one, or read_fasta for a file")
+        records, ahead = tee(map(as_protein, proteins))
+        overlap = self.contents.encoder.overlap
+        results = chain.from_iterable(self._run(cut((record.sequence for record in ahead), overlap)))
+        for record in records:
+            rows = blend([next(results) for _ in pieces(len(record.sequence), overlap)], overlap)
+            yield Prediction(record.id, record.sequence, self.alphabet, rows[:, :-1].copy(), rows[:, -1].copy(), self.name)
+
+    def _run(self, sequences: Iterable[str]) -> Iterator[list[NDArray[np.float32]]]:
+        if self.runtime.scheduler:
+            from ssp.cluster import predict_on_cluster
+
+            return predict_on_cluster(self, sequences)
+        encoder = self.encoder
+        return threaded_map(self.predict_batch, batches(sequences, encoder.batch_residues), encoder.workers)
+
+    def predict_batch(self, batch: Sequence[str]) -> list[NDArray[np.float32]]:
+        """For each clean sequence of at most ``MAX_PIECE`` residues, the rows of :meth:`Ensemble.predict`."""
+        encoder = self.encoder
+        rows = halving_on_memory_error(
+            lambda part: self._ensemble.predict(encoder.encode(part), lengths_of(part), encoder.device), batch
+        )
+        rows = to_numpy(rows)
+        ends = np.cumsum(lengths_of(batch)).tolist()
+        return [rows[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+
+    def has_seen(self, sequence: str) -> bool:
+        """Whether the ensemble was trained on exactly this sequence."""
+        return bool((self.contents.trained_on == np.uint64(fingerprint(sequence))).any())
+
+    def save(self, path: PathLike) -> None:
+        write_model(self.contents, path)

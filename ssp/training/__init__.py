@@ -1,0 +1,1 @@
+"""Training the ensemble on labelled chains, and pretraining the compact encoder."""

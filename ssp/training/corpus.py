@@ -1,0 +1,108 @@
+"""Chains as the trainer reads them: laid end to end in shards that fit in memory, and served in stretches."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ssp.alphabet import encode
+from ssp.ensemble import FLANK, spaced
+from ssp.packing import lengths_of, starts_of
+from ssp.records import Chain
+from ssp.training.features import Features
+from ssp.windows import pieces
+
+UNSCORED = -1
+
+
+class Piece(NamedTuple):
+    """At most ``MAX_PIECE`` residues of a chain. Labels are codes, or ``UNSCORED``."""
+
+    sequence: str
+    labels: np.ndarray
+    fold: int
+
+
+class Batch(NamedTuple):
+    """Stretches of residues. ``features`` and ``present`` include the flanks; the rest is flat."""
+
+    features: Tensor
+    present: Tensor
+    labels: Tensor
+    folds: Tensor
+
+
+def labelled_pieces(chain: Chain, fold: int, overlap: int) -> Iterator[Piece]:
+    scored = encode(chain.mask, "01") == 1
+    labels = np.where(scored, encode(chain.labels, chain.alphabet.letters).astype(np.int8), UNSCORED)
+    return _cut(chain.sequence, labels, fold, overlap)
+
+
+def unlabelled_pieces(sequence: str, overlap: int) -> Iterator[Piece]:
+    """Every residue counts, under a label that is never read."""
+    return _cut(sequence, np.zeros(len(sequence), np.int8), 0, overlap)
+
+
+def _cut(sequence: str, labels: np.ndarray, fold: int, overlap: int) -> Iterator[Piece]:
+    """The pieces that prediction would see. A residue in an overlap is scored only where it is further inside."""
+    for piece in pieces(len(sequence), overlap):
+        own = labels[piece].copy()
+        if piece.start > 0:
+            own[: overlap // 2] = UNSCORED
+        if piece.stop < len(sequence):
+            own[-overlap // 2 :] = UNSCORED
+        yield Piece(sequence[piece], own, fold)
+
+
+class Shard:
+    def __init__(self, members: Sequence[Piece], features: Features) -> None:
+        sequences = [piece.sequence for piece in members]
+        lengths = lengths_of(sequences)
+        places, size = spaced(lengths)
+        self.features = features.lay_out(sequences, places[starts_of(lengths)], size)
+
+        def spread(values: np.ndarray | int, elsewhere: int) -> np.ndarray:
+            column = np.full(size, elsewhere, np.int8)
+            column[places] = values
+            return column
+
+        self._labels = spread(np.concatenate([piece.labels for piece in members]), UNSCORED)
+        self.scored = int((self._labels != UNSCORED).sum())
+        self._folds = spread(np.repeat([piece.fold for piece in members], lengths), 0)
+        self._columns = torch.from_numpy(np.stack([spread(1, 0), self._labels, self._folds])).to(self.features.device)
+
+    def stretch_starts(self, stretch: int, offset: int = 0, fold: int | None = None) -> np.ndarray:
+        """Where the stretches begin that hold each scored residue, of one fold or of all, exactly once."""
+        scored = self._labels != UNSCORED
+        places = np.flatnonzero(scored if fold is None else scored & (self._folds == fold))
+        starts = (places + offset) // stretch * stretch - offset
+        return starts[np.diff(starts, prepend=-stretch) > 0]
+
+    def batch(self, starts: Tensor, stretch: int) -> Batch:
+        # The first and last rows lie between chains, so clamping pads with absent residues.
+        rows = (starts[:, None] + torch.arange(-FLANK, stretch + FLANK, device=starts.device)).clamp_(0, len(self.features) - 1)
+        present, labels, folds = self._columns[:, rows]
+        features = self.features.index_select(0, rows.flatten()).view(*rows.shape, -1)
+        return Batch(features, present, labels[:, FLANK:-FLANK].flatten().long(), folds[:, FLANK:-FLANK].flatten())
+
+
+class Corpus:
+    """Stays in memory if it fits in one shard, and streams from ``features`` otherwise."""
+
+    def __init__(self, members: Sequence[Piece], features: Features) -> None:
+        self.pieces = members
+        self._features = features
+        self.scored = sum(int((piece.labels != UNSCORED).sum()) for piece in members)
+        self._shards = math.ceil(sum(len(piece.sequence) + FLANK for piece in members) / features.rows_in_memory)
+        self._resident = Shard(members, features) if self._shards == 1 else None
+
+    def shards(self, rng: np.random.Generator) -> Iterator[Shard]:
+        if self._resident:
+            yield self._resident
+            return
+        for chosen in np.array_split(rng.permutation(len(self.pieces)), 2 * self._shards):
+            # Half-size shards, because the caller still holds one while the next is read.
+            yield Shard([self.pieces[index] for index in chosen], self._features)
