@@ -64,7 +64,7 @@ def read_fasta(path: PathLike, *more: PathLike, skip_invalid: bool = False) -> I
 def check_fasta(paths: Iterable[PathLike], *, skip_invalid: bool = False) -> int | None:
     """Raise now, without warnings, what :func:`read_fasta` would raise later.
 
-    Pipes can be read only once and are left alone. Returns the number of residues, or None if there is a pipe.
+    A pipe can be read only once, and is left alone. Returns the number of residues, or None with a pipe.
     """
     paths = list(paths)
     files = [path for path in paths if not _is_stream(path)]
@@ -211,7 +211,7 @@ class _Reader:
             numbered = re.search(r"^[^;\n]*?[0-9]", top, re.MULTILINE)
             if len(set(full)) > 1 or last > full[0] or not (numbered or full[0] in _USUAL_LINE_WIDTHS):
                 raise InputError(
-                    f"{self.name}: there is no '>' header, so its {len(widths):,} lines could be one sequence "
+                    f"{self.name}: with no '>' header, its {len(widths):,} lines could be one sequence "
                     "or one each; put a line such as '>name' above each sequence"
                 )
             self.warn(f"{self.name}: there is no '>' header; read its {len(widths):,} lines as one sequence")

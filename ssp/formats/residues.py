@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from ssp.alphabet import SS3
 from ssp.errors import InputError
 from ssp.records import MAX_LENGTH
 
@@ -13,6 +14,7 @@ INVISIBLE = "\ufeff\u200b"
 
 _NUCLEOTIDES = "ACGTUN"
 _SHORTEST_NUCLEOTIDE = 30
+_SHORTEST_STATES = 20
 
 _COMMENT = re.compile(r"^[^\S\n]*+;.*", re.MULTILINE)
 _POSITION_NUMBER = re.compile(r"[0-9](?<!\S[0-9])[0-9]*+(?!\S)")
@@ -50,9 +52,19 @@ def only_letters(text: str) -> bool:
 
 
 def looks_like_nucleotides(sequence: str) -> bool:
-    """Repeats of one or two letters, such as polyalanine, are taken for the peptides that they usually are."""
+    """Repeats of one or two letters, such as polyalanine, are usually peptides and pass."""
     return (
         len(sequence) >= _SHORTEST_NUCLEOTIDE and not sequence.lstrip(_NUCLEOTIDES) and len(set(sequence)) > 2
+    )
+
+
+def looks_like_states(sequence: str) -> bool:
+    """H, E and C are residues too, but cysteine among nothing but H and E is a predictor's coil."""
+    return (
+        len(sequence) >= _SHORTEST_STATES
+        and not sequence.lstrip(SS3.letters)
+        and "C" in sequence
+        and len(set(sequence)) > 1
     )
 
 
@@ -64,10 +76,12 @@ def check_sequence(sequence: str) -> None:
         raise SequenceError(TOO_LONG)
     if looks_like_nucleotides(sequence):
         raise SequenceError("it looks like a nucleotide sequence; translate it to protein first")
+    if looks_like_states(sequence):
+        raise SequenceError("it holds only H, E and C, so it looks like secondary structure, not a protein")
 
 
 def strip_layout(text: str) -> str:
-    """Drop comments, position numbers and a final stop, leaving letters, gaps and white space on their lines."""
+    """Drop comments, position numbers and a final stop. Letters, gaps and white space stay on their lines."""
     for character in INVISIBLE:
         text = text.replace(character, "")
     if ";" in text:

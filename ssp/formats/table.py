@@ -40,7 +40,7 @@ def read_table(path: PathLike) -> Iterator[Row]:
     name = display_name(path)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
     with open_text(path) as stream:
-        lines = _bounded_lines(stream, name)
+        lines = bounded_lines(stream, name)
         header_line, delimiter, columns = _find_header(lines, name)
         reader = csv.reader(lines, delimiter=delimiter, strict=True)
         line = header_line + 1
@@ -57,7 +57,7 @@ def read_table(path: PathLike) -> Iterator[Row]:
             raise InputError(f"{name}, line {line}: a quotation mark is unclosed or misplaced") from error
 
 
-def _bounded_lines(stream: TextIO, name: str) -> Iterator[str]:
+def bounded_lines(stream: TextIO, name: str) -> Iterator[str]:
     for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_CHARACTERS + 1), ""), start=1):
         if len(line) > MAX_LINE_CHARACTERS:
             raise InputError(
