@@ -33,15 +33,15 @@ _REPEATS_LISTED = 10
 _USUAL_LINE_WIDTHS = range(50, 121, 10)
 _SHORTEST_SURE_STATES = 5
 
-_INDENT = rf"(?:[^\S\n]|[{INVISIBLE}])*+"
-_HEADER_START = re.compile(rf"\n(?:>|{_INDENT}>)")
+_INDENT = rf"[ \t\f\v\xa0\u2000-\u200a\u202f\u3000{INVISIBLE}]*+"
+_HEADER_START = re.compile(rf"\n{_INDENT}>")
 _BLANK_LAST_LINE = re.compile(rf"\n{_INDENT}\Z")
 _TEXT_LINE = re.compile(rf"^{_INDENT}[^;\s]", re.MULTILINE)
 _FASTQ = re.compile(r"\s*+@.*\n.*\n\+")
 _QUOTED_HEADER = re.compile(r'^">', re.MULTILINE)
 _FILE_NAME = re.compile(r"\.(fasta|faa|fa|fas|gz|txt)\Z")
 # A sequence, its three states, and then any eight states, confidence digits or probabilities.
-_PREDICTION = re.compile(r"([A-Z]++)\n([HEC]++)(?:\n([HGIEBTSC]++))?(?:\n[0-9. ]*+)*+")
+_PREDICTION = re.compile(r"\s*+([A-Za-z]++)[^\S\n]*+\n\s*+([HEC]++)(?:\s++([HGIEBTSC]++))?(?:\s[0-9.\s]*+)?")
 _HHSUITE_ANNOTATIONS = ("ss_pred", "ss_conf", "ss_dssp")
 _PIR_PREFIXES = ("P1;", "F1;")
 
@@ -93,10 +93,10 @@ def as_protein(item: Any) -> Protein:
 
 def _id_and_text(item: Any) -> tuple[str, str]:
     match item:
-        case (identifier, str(text)) | Chain(id=identifier, sequence=text):
-            return str(identifier), text
         case str():
             return UNNAMED, item
+        case tuple((identifier, sequence)) | Chain(id=identifier, sequence=sequence):
+            return str(identifier), sequence if isinstance(sequence, str) else _id_and_text(sequence)[1]
     # Whoever holds a Biopython object has imported its module, so we never need to.
     if (records := sys.modules.get("Bio.SeqRecord")) and isinstance(item, records.SeqRecord):
         named = item.id not in (None, "", "<unknown id>")

@@ -1,6 +1,5 @@
 """Reading other tools' predictions: a table, a PSIPRED ``.ss2`` file, or a folder of ``.ss2`` files."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,6 +18,7 @@ _SS2_SUFFIXES = (".ss2", ".ss2.gz")
 _SS2_HEADER = "# PSIPRED VFORMAT"
 # A score printed as 0.000 can be this large; taken as 0, one miss would make KL infinite.
 _SS2_RESOLUTION = 0.0005
+_LARGEST_SS2_SCORE = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +92,7 @@ def _parse_ss2_fields(fields: list[str]) -> tuple[int, tuple[str, str, float, fl
     coil, helix, strand = map(float, scores)
     if len(residue) > 1 or not only_letters(residue) or state.upper() not in ("C", "H", "E"):
         raise ValueError
-    if min(coil, helix, strand) < 0 or not math.isfinite(coil + helix + strand):
+    if not all(0 <= score <= _LARGEST_SS2_SCORE for score in (coil, helix, strand)):
         raise ValueError
     return int(position), (residue.upper(), state.upper(), helix, strand, coil)
 

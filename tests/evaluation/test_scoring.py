@@ -1,0 +1,177 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn import metrics
+
+import ssp
+from ssp.alphabet import SS3, SS8, Alphabet, decode, encode
+from ssp.evaluation import scoring
+from ssp.records import Chain
+
+
+def simulate(alphabet=SS8, chains=60, seed=0):
+    """Chains whose labels are drawn from their predictions, which are therefore calibrated."""
+    random = np.random.default_rng(seed)
+    pairs = []
+    for index in range(chains):
+        length = random.integers(20, 200)
+        sequence = decode(random.integers(8, size=length), "ADFGIKLM")
+        probabilities = random.dirichlet([random.uniform(0.2, 2)] * len(alphabet), length)
+        labels = decode(random.multinomial(1, probabilities).argmax(axis=1), alphabet.letters)
+        mask = decode(random.random(length) < 0.9, "01")
+        prediction = ssp.Prediction(
+            f"c{index}", sequence, alphabet, probabilities.astype(np.float32), random.random(length), "m"
+        )
+        pairs.append((prediction, Chain(f"c{index}", sequence, labels, alphabet, mask)))
+    return map(list, zip(*pairs, strict=True))
+
+
+def scored(chains, values):
+    return np.array(
+        [
+            x
+            for c, row in zip(chains, values, strict=True)
+            for x, m in zip(row, c.mask, strict=True)
+            if m == "1"
+        ]
+    )
+
+
+def in_three_states(prediction):
+    return replace(prediction, alphabet=SS3, state_probabilities=prediction.probabilities)
+
+
+def test_figures_agree_with_scikit_learn():
+    predictions, chains = simulate()
+    scores = ssp.score_predictions(predictions, chains)
+    for alphabet, q, kl, classes, confusion, attribute in [
+        (SS3, scores.q3, scores.kl3, scores.classes, scores.confusion, "probabilities"),
+        (SS8, scores.q8, scores.kl, scores.classes8, scores.confusion8, "state_probabilities"),
+    ]:
+        observed = scored(chains, [encode(getattr(c, alphabet.name), alphabet.letters) for c in chains])
+        probabilities = scored(chains, [getattr(p, attribute) for p in predictions])
+        predicted = probabilities.argmax(axis=1)
+        assert scores.residues == len(observed)
+        assert q == pytest.approx(100 * metrics.accuracy_score(observed, predicted))
+        assert kl == pytest.approx(metrics.log_loss(observed, probabilities), rel=1e-5)
+        table = [list(row.values()) for row in confusion.values()]
+        assert table == metrics.confusion_matrix(observed, predicted).tolist()
+        precision, recall, f1, support = metrics.precision_recall_fscore_support(observed, predicted)
+        for state, letter in enumerate(alphabet.letters):
+            ours = classes[letter]
+            assert ours.observed == support[state]
+            assert [ours.precision, ours.recall, ours.f1] == pytest.approx(
+                [100 * precision[state], 100 * recall[state], 100 * f1[state]]
+            )
+            assert ours.mcc == pytest.approx(metrics.matthews_corrcoef(observed == state, predicted == state))
+    assert scores.ambiguity == pytest.approx(scored(chains, [p.ambiguity for p in predictions]).mean())
+
+
+def test_calibration_errors_of_opposite_sign_do_not_cancel():
+    # Half the residues claim 0.9 and are right half the time; the others claim 0.5 and are always right.
+    probabilities = np.array([[0.9, 0.05, 0.05]] * 4 + [[0.5, 0.25, 0.25]] * 4, np.float32)
+    prediction = ssp.Prediction("a", "A" * 8, SS3, probabilities, np.zeros(8), "m")
+    scores = ssp.score_predictions([prediction], [Chain("a", "A" * 8, "HHCCHHHH", SS3, "1" * 8)])
+    assert scores.ece == pytest.approx((0.4 + 0.5) / 2)
+    assert scores.intervals == {}
+    assert scores.classes["E"].recall is None
+
+
+def test_calibrated_predictions_have_little_calibration_error():
+    scores = ssp.score_predictions(*simulate(chains=400))
+    assert max(scores.ece, scores.ece8) < 0.01
+
+
+def test_interval_agrees_with_scipy():
+    predictions, chains = simulate(SS3)
+    right = [
+        (scored([c], [c.ss3]) == scored([c], [p.ss3])).sum() for p, c in zip(predictions, chains, strict=True)
+    ]
+    reference = stats.bootstrap(
+        (right, [chain.mask.count("1") for chain in chains]),
+        lambda right, counts, axis: 100 * right.sum(axis) / counts.sum(axis),
+        paired=True,
+        method="percentile",
+        random_state=1,
+    )
+    interval = ssp.score_predictions(predictions, chains).intervals["q3"]
+    assert interval == pytest.approx(tuple(reference.confidence_interval), abs=0.25)
+
+
+def test_batches_do_not_change_the_scores(monkeypatch):
+    whole = ssp.score_predictions(*simulate())
+    monkeypatch.setattr(scoring, "_BATCH_RESIDUES", 300)
+    batched = ssp.score_predictions(*simulate())
+    assert batched.confusion8 == whole.confusion8
+    assert batched.intervals == whole.intervals
+
+
+def test_either_side_in_three_states_makes_the_scores_three_state():
+    predictions, chains = simulate()
+    full = ssp.score_predictions(predictions, chains)
+    for scores in [
+        ssp.score_predictions(map(in_three_states, predictions), chains),
+        ssp.score_predictions(predictions, [replace(c, labels=c.ss3, alphabet=SS3) for c in chains]),
+    ]:
+        assert (scores.q3, scores.kl, scores.kl3, scores.ece) == (full.q3, full.kl3, full.kl3, full.ece)
+        assert json.loads(json.dumps(scores.as_dict(), allow_nan=False))["q8"] is None
+
+
+def test_own_labels():
+    predictions, chains = simulate(Alphabet("disorder", "DO"))
+    scores = ssp.score_predictions(predictions, chains)
+    right = scored(chains, [c.labels for c in chains]) == scored(chains, [p.states for p in predictions])
+    assert scores.accuracy == pytest.approx(100 * right.mean())
+    assert (scores.q3, scores.kl3, list(scores.classes)) == (None, None, ["D", "O"])
+    stranger = replace(chains[0], labels="M" * len(chains[0].mask), alphabet=Alphabet("disorder", "M"))
+    with pytest.raises(ssp.InputError, match="'c0' has the label 'M'"):
+        ssp.score_predictions(predictions[:1], [stranger])
+    with pytest.raises(ssp.InputError, match="of disorder, but the chains are labelled with ss3"):
+        ssp.score_predictions(predictions[:1], [replace(stranger, alphabet=SS3)])
+
+
+def test_wholly_masked_chains_are_left_out():
+    predictions, chains = simulate(chains=3)
+    chains[1] = replace(chains[1], mask="0" * len(chains[1].mask))
+    assert ssp.score_predictions(predictions, chains) == ssp.score_predictions(predictions[::2], chains[::2])
+    with pytest.raises(ssp.InputError, match="nothing to score"):
+        ssp.score_predictions(predictions[1:2], chains[1:2])
+
+
+def test_predictions_must_match_the_chains():
+    predictions, chains = simulate(chains=3)
+    for wrong, message in [
+        (predictions[:2], "fewer"),
+        (predictions + predictions, "more"),
+        (predictions[::-1], "not of the sequence"),
+        ([in_three_states(predictions[0]), *predictions[1:]], "other states"),
+    ]:
+        with pytest.raises(ssp.InputError, match=message):
+            ssp.score_predictions(wrong, chains)
+
+
+def test_pairing_finds_a_gain_that_separate_intervals_hide():
+    predictions, chains = simulate(SS3)
+    better = []
+    for prediction, chain in zip(predictions, chains, strict=True):
+        probabilities = prediction.state_probabilities.copy()
+        probabilities[:2] = np.eye(3)[encode(chain.labels[:2], SS3.letters)]
+        better.append(replace(prediction, state_probabilities=probabilities))
+    first, second = ssp.score_predictions(better, chains), ssp.score_predictions(predictions, chains)
+    difference, (low, high), p = ssp.compare(first, second)["q3"]
+    assert first.intervals["q3"][0] < second.q3
+    assert 0 < low < difference == first.q3 - second.q3 < high
+    assert p < 0.01
+    assert ssp.compare(first, first)["q3"] == (0, (0, 0), 1)
+
+
+def test_only_like_is_compared_with_like():
+    predictions, chains = simulate()
+    scores = ssp.score_predictions(predictions, chains)
+    three_state = ssp.score_predictions(map(in_three_states, predictions), chains)
+    assert set(ssp.compare(scores, three_state)) == {"q3", "sov", "sov_refine", "kl3", "ece"}
+    with pytest.raises(ssp.InputError, match="same chains"):
+        ssp.compare(scores, ssp.score_predictions(predictions[::-1], chains[::-1]))
