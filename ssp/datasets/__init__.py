@@ -1,0 +1,1 @@
+"""Labelled chains from structures, and their homology."""
