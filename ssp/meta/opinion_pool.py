@@ -29,5 +29,5 @@ def log_opinion_pool(log_probabilities: Array, weights: Array | None = None) -> 
 
 
 def estimated_error(held_out_errors: Array, ambiguity: float, weights: Array | None = None) -> float:
-    """The ensemble's error, from each member's error on its own fold and the ambiguity on unseen inputs (§11.1)."""
+    """The ensemble's error, from the members' errors on their own folds and their ambiguity (§11.1)."""
     return float(member_mean(held_out_errors, weights)) - ambiguity
