@@ -50,7 +50,9 @@ def evaluate(
     """
     from dataclasses import replace
 
+    from ssp.datasets.homology import count_homologues
     from ssp.evaluation import report
+    from ssp.evaluation.scoring import scorable_chains
 
     if len(model_names) + len(prediction_paths) > 2:
         raise click.UsageError("give one model or file of predictions to score, or two to compare")
@@ -61,20 +63,17 @@ def evaluate(
     if labels is None and models and not models[0].alphabet.is_structure:
         labels = models[0].alphabet.name
     chains = ssp.read_dataset(data, labels=labels)
-    reference = None if training_set is None else ssp.read_dataset(training_set, labels=labels)
 
-    # Files first, so that a mistake in one shows before the slow work. One homology search serves both sides.
-    jobs: list[tuple[Any, Any]] = [(ssp.evaluate_file, path) for path in prediction_paths]
-    jobs += [(ssp.evaluate, model) for model in models]
-    results: list[ssp.Scores] = []
-    for score, source in jobs:
-        scores = score(source, chains, training_set=None if results else reference, seed=seed)
-        results.append(replace(scores, homologues=results[0].homologues) if results else scores)
-    results = results[len(prediction_paths) :] + results[: len(prediction_paths)]
-    # Two files can hold models of the same name.
-    results[: len(model_names)] = [
-        replace(scores, model=name) for scores, name in zip(results, model_names, strict=False)
+    # The files come first, so that a mistake in one shows before the slow work.
+    of_files = [ssp.evaluate_file(path, chains, seed=seed) for path in prediction_paths]
+    homologues = None
+    if training_set is not None:
+        reference = ssp.read_dataset(training_set, labels=labels)
+        homologues = count_homologues(scorable_chains(chains), reference, threads=runtime["threads"])
+    of_models = [
+        replace(ssp.evaluate(model, chains, seed=seed), model=name or model.name)  # files may share a name
+        for name, model in zip(names, models, strict=True)
     ]
-
+    results = [replace(scores, homologues=homologues) for scores in of_models + of_files]
     differences = ssp.compare(*results, seed=seed) if len(results) == 2 else {}
     click.echo((report.as_json if json_output else report.as_text)(results, differences))

@@ -6,6 +6,7 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from ssp.alphabet import SS3, SS8, Alphabet
+from ssp.datasets.homology import count_homologues
 from ssp.errors import InputError
 from ssp.evaluation.matching import match_predictions
 from ssp.evaluation.measures import AnyPrediction, Batch, Measures, shared_alphabets
@@ -40,22 +41,22 @@ def evaluate(
     seed
         Of the bootstrap.
     """
-    chains = _scorable(chains)
-    homologues = _count_homologues(chains, training_set)
+    chains = scorable_chains(chains)
+    homologues = None
+    if training_set is not None:
+        homologues = count_homologues(chains, training_set, threads=model.runtime.threads)
     scores = score_predictions(model.predict_many(chains), chains, seed=seed)
     trained_on = sum(model.has_seen(chain.sequence) for chain in chains)
     return replace(scores, model=model.name, trained_on=trained_on, homologues=homologues)
 
 
-def evaluate_file(
-    path: PathLike, chains: Iterable[Chain], *, training_set: Iterable[Chain] | None = None, seed: int = 0
-) -> Scores:
-    """As :func:`evaluate`, for any tool's predictions in a table, a ``.ss2`` file or a folder of those."""
-    chains = _scorable(chains)
+def evaluate_file(path: PathLike, chains: Iterable[Chain], *, seed: int = 0) -> Scores:
+    """Score any tool's predictions, in a table, a ``.ss2`` file or a folder of ``.ss2`` files."""
+    chains = scorable_chains(chains)
     alphabet = chains[0].alphabet
     predictions = read_foreign(path, own_labels=None if alphabet.is_structure else alphabet)
     scores = score_predictions(match_predictions(predictions, chains, display_name(path)), chains, seed=seed)
-    return replace(scores, model=display_name(path), homologues=_count_homologues(chains, training_set))
+    return replace(scores, model=display_name(path))
 
 
 def score_predictions(
@@ -63,7 +64,7 @@ def score_predictions(
 ) -> Scores:
     """Score one prediction for each chain, in the same order. Predictions are consumed as they come."""
     chains = list(chains)
-    scorable = _scorable(chains)
+    scorable = scorable_chains(chains)
     observed = {chain.alphabet for chain in scorable}
     parts: dict[Alphabet, list[Measures]] = {}
     with progress("Scoring", sum(len(chain.mask) for chain in scorable), "residues") as advance:
@@ -93,7 +94,8 @@ def score_predictions(
     )
 
 
-def _scorable(chains: Iterable[Chain]) -> list[Chain]:
+def scorable_chains(chains: Iterable[Chain]) -> list[Chain]:
+    """The chains that are not wholly masked."""
     scorable = []
     for chain in chains:
         if not isinstance(chain, Chain):
@@ -105,14 +107,6 @@ def _scorable(chains: Iterable[Chain]) -> list[Chain]:
     if not scorable:
         raise InputError("there is nothing to score: no chain has a residue that is not masked")
     return scorable
-
-
-def _count_homologues(chains: list[Chain], training_set: Iterable[Chain] | None) -> int | None:
-    if training_set is None:
-        return None
-    from ssp.datasets.homology import count_homologues
-
-    return count_homologues(chains, list(training_set))
 
 
 def _batches(predictions: Iterable[AnyPrediction], chains: list[Chain]) -> Iterator[Batch]:

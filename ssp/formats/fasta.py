@@ -38,7 +38,8 @@ _HEADER_START = re.compile(rf"\n{_INDENT}>")
 _BLANK_LAST_LINE = re.compile(rf"\n{_INDENT}\Z")
 _TEXT_LINE = re.compile(rf"^{_INDENT}[^;\s]", re.MULTILINE)
 _FASTQ = re.compile(r"\s*+@.*\n.*\n\+")
-_QUOTED_HEADER = re.compile(r'^">', re.MULTILINE)
+# Behind a spreadsheet's quotation mark or a terminal's colour code, a header would pass for a title.
+_HIDDEN_HEADER = re.compile(r"""^(["']|\x1b\[[0-9;]{0,20}m)>""", re.MULTILINE)
 _FILE_NAME = re.compile(r"\.(fasta|faa|fa|fas|gz|txt)\Z")
 # A sequence, its three states, and then any eight states, confidence digits or probabilities.
 _PREDICTION = re.compile(r"\s*+([A-Za-z]++)[^\S\n]*+\n\s*+([HEC]++)(?:\s++([HGIEBTSC]++))?(?:\s[0-9.\s]*+)?")
@@ -119,6 +120,16 @@ def _warn(message: str) -> None:
     warnings.warn_explicit(message, InputWarning, __file__, 0, __name__)
 
 
+def _is_wrapped(text: str, widths: list[int]) -> bool:
+    """Whether lines of these many residues are one sequence, and not a list of peptides."""
+    width, *middle, last = widths
+    if last > width or any(other != width for other in middle):
+        return False
+    # Positions give the width away, where the numbers of a list would count 1, 2, 3.
+    first_numbers = re.findall(r"[0-9]+", text)[:2]
+    return width in _USUAL_LINE_WIDTHS or str(width) in first_numbers or str(width + 1) in first_numbers
+
+
 def _split_records(stream: TextIO) -> Iterator[tuple[int, str]]:
     """The text above the first header, then each record after its ``>``, with the number of its first line.
 
@@ -188,9 +199,9 @@ class _Reader:
             raise InputError(f"{self.name}: not plain text; save it as FASTA in UTF-8")
         if len(top) > MAX_RECORD_CHARACTERS:
             raise InputError(f"{self.name}: no '>' header starts the file, and as one sequence {TOO_LONG}")
-        if quoted := _QUOTED_HEADER.search(top):
-            line = top.count("\n", 0, quoted.start())
-            raise InputError(f"{self.name}, line {line}: remove the quotation marks around the header")
+        if hidden := _HIDDEN_HEADER.search(top):
+            line = top.count("\n", 0, hidden.start())
+            raise InputError(f"{self.name}, line {line}: {hidden[1]!r} stands before the header's '>'")
 
     def _skip_title(self, top: str) -> None:
         if title := _TEXT_LINE.search(top):
@@ -207,9 +218,7 @@ class _Reader:
             return None
         widths = [width for line in bare.split("\n") if (width := len("".join(line.split())))]
         if len(widths) > 1:
-            *full, last = widths
-            numbered = re.search(r"^[^;\n]*?[0-9]", top, re.MULTILINE)
-            if len(set(full)) > 1 or last > full[0] or not (numbered or full[0] in _USUAL_LINE_WIDTHS):
+            if not _is_wrapped(top, widths):
                 raise InputError(
                     f"{self.name}: with no '>' header, its {len(widths):,} lines could be one sequence "
                     "or one each; put a line such as '>name' above each sequence"
