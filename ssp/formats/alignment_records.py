@@ -28,7 +28,7 @@ class Record(NamedTuple):
 def split_records(stream: TextIO, name: str) -> tuple[list[Record], list[str]]:
     """The records, and the ``#`` lines above those of an A3M file."""
     lines = _filled_lines(stream, name)
-    above = []
+    above: list[str] = []
     for number, line in lines:
         if line.startswith("# STOCKHOLM"):
             return _stockholm_records(lines, name), []

@@ -12,9 +12,9 @@ import numpy as np
 
 from ssp.formats.writer import Writer, printable, producer
 from ssp.prediction import Prediction
-from ssp.view.figure import Image, legend, overview, summary
+from ssp.view.figure import legend, overview, separate_rows, summary
 from ssp.view.style import state_styles
-from ssp.view.tracks import CELL, COLUMNS, LEFT, WIDTH, Tracks
+from ssp.view.tracks import CELL, COLUMNS, LEFT, WIDTH
 
 
 class HtmlWriter(Writer[TextIO]):
@@ -33,13 +33,13 @@ class HtmlWriter(Writer[TextIO]):
                 legend=legend(first.alphabet).svg,
                 id=escape(printable(first.id)),
                 summary=escape(summary(first)),
-                drawing=_details(first)["drawing"],
+                drawing=separate_rows(first),
             )
         )
 
     def write(self, prediction: Prediction) -> None:
         details = json.dumps(_details(prediction), separators=(",", ":"))
-        packed = base64.b64encode(zlib.compress(details.encode(), level=3)).decode()
+        packed = base64.b64encode(zlib.compress(details.encode())).decode()
         counts = ",".join(
             str(prediction.labels.count(state)) for state in prediction.alphabet.reported.letters
         )
@@ -57,10 +57,8 @@ def _asset(name: str) -> str:
 
 
 def _details(prediction: Prediction) -> dict[str, object]:
-    tracks = Tracks(prediction)
     return {
-        "drawing": Image(tracks.svg(), tracks.height).svg,
-        "rowHeight": tracks.row_height,
+        "drawing": separate_rows(prediction),
         "overview": overview(prediction),
         "summary": summary(prediction),
         "sequence": prediction.sequence,

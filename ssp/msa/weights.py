@@ -5,25 +5,38 @@ from numpy.typing import NDArray
 
 from ssp.msa.alignment import GAP
 
-_CANDIDATES = 2000
+_KINSHIP_POWER = 4
+_QUERY_BONUS = 2
 
 
 def diverse_rows(columns: NDArray[np.uint8], count: int) -> list[int]:
-    """The query, then again and again the row that differs at most columns from its nearest chosen row."""
-    candidates = np.linspace(0, len(columns) - 1, min(len(columns), _CANDIDATES)).astype(int)
-    rows = columns[candidates]
-    is_residue = rows != GAP
-    distance = np.full(len(rows), columns.shape[1])
+    """The query, then each time the row with the most residues that its nearest chosen row lacks."""
+    by_column = np.ascontiguousarray(columns.T)  # sums over the first axis are the quick ones
+    counter = np.min_scalar_type(len(by_column))
+    residues = (by_column != GAP).sum(axis=0, dtype=counter)
+    distance = residues
     chosen = [0]
     while len(chosen) < count:
-        distance = np.minimum(distance, ((rows != rows[chosen[-1]]) & is_residue).sum(axis=1))
+        last = np.where(columns[chosen[-1]] == GAP, 0, columns[chosen[-1]])
+        shared = (by_column == last[:, None]).view(np.uint8).sum(axis=0, dtype=counter)
+        distance = np.minimum(distance, residues - shared)
         if not distance.any():
             break
         chosen.append(int(distance.argmax()))
-    return candidates[chosen].tolist()
+    return chosen
 
 
-def sequence_weights(columns: NDArray[np.uint8]) -> NDArray[np.float64]:
-    both = ((columns != GAP)[:, None] & (columns != GAP)).sum(axis=2)
-    same = ((columns[:, None] == columns) & (columns != GAP)).sum(axis=2)
-    return 1 / (same >= 0.8 * np.maximum(both, 1)).sum(axis=1)
+def identities(columns: NDArray[np.uint8]) -> NDArray[np.float64]:
+    """For each pair of rows, the share of identical residues in the columns that both fill."""
+    filled = columns != GAP
+    same = [np.count_nonzero((columns == row) & filled, axis=1) for row in columns]
+    return np.array(same) / np.maximum(filled.astype(float) @ filled.T, 1)
+
+
+def column_weights(columns: NDArray[np.uint8], identity: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Each row's share of each column, and none at its gaps. Close relatives share one vote between them."""
+    filled = columns != GAP
+    relatives = identity**_KINSHIP_POWER @ filled
+    weights = np.divide(1, relatives, out=np.zeros(columns.shape), where=filled)
+    weights[0] *= _QUERY_BONUS
+    return weights / weights.sum(axis=0)

@@ -12,7 +12,7 @@ from ssp.view.tracks import CELL, COLUMNS, LEFT, WIDTH, Tracks
 
 _LONGEST_TITLE = 70
 _HEADING_HEIGHT = 60
-_KEY_WIDTH, _KEY_HEIGHT, _SWATCH_WIDTH = 100, 28, 44
+_KEY_WIDTH, _KEY_HEIGHT, _SWATCH_WIDTH = 114, 28, 44
 _KEYS_PER_LINE = COLUMNS * CELL // _KEY_WIDTH
 
 
@@ -35,15 +35,29 @@ def figure(prediction: Prediction) -> Image:
     title = printable(prediction.id)
     shortened = title if len(title) <= _LONGEST_TITLE else title[: _LONGEST_TITLE - 1] + "…"
     tracks = Tracks(prediction)
-    key = legend(prediction.alphabet, top=_HEADING_HEIGHT + tracks.height)
-    height = _HEADING_HEIGHT + tracks.height + key.height + 10
+    rows = [
+        f'<g transform="translate(0 {_HEADING_HEIGHT + number * tracks.row_height})">{row}</g>\n'
+        for number, row in enumerate(tracks.rows())
+    ]
+    bottom = _HEADING_HEIGHT + len(rows) * tracks.row_height
+    key = legend(prediction.alphabet, top=bottom)
+    height = bottom + key.height + 10
     return Image(
         f'<title>{escape(title)}</title><rect width="{WIDTH}" height="{height}" fill="#fff"/>\n'
         f'<text x="{LEFT}" y="30" font-size="17" font-weight="bold" fill="{INK}">{escape(shortened)}</text>\n'
         f'<text x="{LEFT}" y="48" font-size="11" fill="{MUTED}">'
         f"{escape(summary(prediction))} · {escape(printable(producer(prediction)))}</text>\n"
-        f"{tracks.svg(top=_HEADING_HEIGHT)}\n{key.elements}",
+        f"{''.join(rows)}{key.elements}",
         height,
+    )
+
+
+def separate_rows(prediction: Prediction) -> str:
+    """HTML with an image for each row, so that a browser lays out only the rows in sight."""
+    tracks = Tracks(prediction)
+    height = tracks.row_height
+    return "".join(
+        f'<div style="aspect-ratio:{WIDTH}/{height}">{Image(row, height).svg}</div>' for row in tracks.rows()
     )
 
 

@@ -92,21 +92,22 @@ byId("browser").onkeydown = (event) => {
 // The residue under the pointer
 
 const zoom = () => byId("canvas").getBoundingClientRect().width / geometry.width;
+const rowHeight = () => byId("drawing").firstElementChild.getBoundingClientRect().height;
 
 function residueAt({ clientX, clientY }) {
   const box = byId("canvas").getBoundingClientRect();
   const column = Math.floor(((clientX - box.left) / zoom() - geometry.left) / geometry.cell);
-  const index = Math.floor((clientY - box.top) / zoom() / shown.rowHeight) * geometry.columns + column;
+  const index = Math.floor((clientY - box.top) / rowHeight()) * geometry.columns + column;
   return column >= 0 && column < geometry.columns && index >= 0 && index < shown.sequence.length ? index : null;
 }
 
 function markResidue(index) {
   const x = geometry.left + (index % geometry.columns) * geometry.cell;
-  const y = (Math.floor(index / geometry.columns) + 0.13) * shown.rowHeight;
+  const y = (Math.floor(index / geometry.columns) + 0.13) * rowHeight();
   Object.assign(byId("cursor").style, {
-    transform: `translate(${x * zoom()}px, ${y * zoom()}px)`,
+    transform: `translate(${x * zoom()}px, ${y}px)`,
     width: `${geometry.cell * zoom()}px`,
-    height: `${0.77 * shown.rowHeight * zoom()}px`,
+    height: `${0.77 * rowHeight()}px`,
   });
   byId("cursor").hidden = false;
 }

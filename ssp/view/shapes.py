@@ -1,6 +1,7 @@
 """The cartoon of each state, as SVG paths that continue from a point on the left end of its axis."""
 
 from functools import lru_cache
+from itertools import pairwise
 from typing import TypeAlias
 
 # The path in the state's full colour, and the path behind it in the tint.
@@ -35,17 +36,25 @@ def _arrow(width: int) -> str:
 
 
 def _helix(width: int) -> Shape:
-    """A ribbon whose half-turns rise in front of the axis and fall behind it."""
+    """A ribbon along a wave that starts and ends on the axis. It rises in front and falls behind."""
     ribbon = min(_RIBBON, width // 2)
     half_turns = max(1, round((width - ribbon) / _HALF_TURN))
-    step = round((width - ribbon) / half_turns, 2)
+    step = (width - ribbon) / half_turns
+    crests = [((turn + 0.5) * step, _RADIUS if turn % 2 else -_RADIUS) for turn in range(half_turns)]
+    paths = ["", ""]
+    pens = [(0.0, 0.0)] * 2
+    for turn, ((x0, y0), (x1, y1)) in enumerate(pairwise([(0, 0), *crests, (width - ribbon, 0)])):
+        # The curve is level at a crest, and steep where it meets the axis.
+        run, rise = x1 - x0, y1 - y0
+        a = (run / 2, 0) if y0 else (run / 4, rise / 2)
+        b = (run / 2, rise) if y1 else (3 * run / 4, rise / 2)
+        forth = _numbers(*a, *b, run, rise)
+        back = _numbers(b[0] - run, b[1] - rise, a[0] - run, a[1] - rise, -run, -rise)
+        side = turn % 2
+        paths[side] += f"m{_numbers(x0 - pens[side][0], y0 - pens[side][1])}c{forth}h{ribbon}c{back}z"
+        pens[side] = x0, y0
+    return paths[0], paths[1]
 
-    def band(rise: int) -> str:
-        forth = f"c{step / 2:g} 0 {step / 2:g} {rise} {step:g} {rise}"
-        back = f"c{-step / 2:g} 0 {-step / 2:g} {-rise} {-step:g} {-rise}"
-        return f"{forth}h{ribbon}{back}z"
 
-    turn = f"m{2 * step:g} 0"
-    front = f"m0 {_RADIUS}" + turn.join([band(-2 * _RADIUS)] * ((half_turns + 1) // 2))
-    behind = f"m{step:g} {-_RADIUS}" + turn.join([band(2 * _RADIUS)] * (half_turns // 2))
-    return front, behind if half_turns > 1 else ""
+def _numbers(*values: float) -> str:
+    return " ".join(f"{round(value, 1):g}" for value in values)

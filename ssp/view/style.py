@@ -8,7 +8,7 @@ from ssp.alphabet import Alphabet
 INK = "#1c2430"
 MUTED = "#667080"
 RULE = "#d9dde3"
-AMBIGUITY = "#b05c8c"
+AMBIGUITY = "#bf86aa"
 
 SANS = "Helvetica,Arial,Liberation Sans,DejaVu Sans,sans-serif"
 MONO = "Menlo,DejaVu Sans Mono,Consolas,monospace"

@@ -37,7 +37,7 @@ class _Piece(NamedTuple):
 
 
 class Tracks:
-    """Draws one prediction, in an area of ``WIDTH`` by ``height``."""
+    """Draws one prediction."""
 
     def __init__(self, prediction: Prediction) -> None:
         self._prediction = prediction
@@ -52,16 +52,13 @@ class Tracks:
         )
         self._ambiguity_y = self._confidence_y + _CHART_GAP + _AMBIGUITY_HEIGHT
         self.row_height = self._ambiguity_y + _ROW_GAP
-        self.height = self.row_height * -(-len(prediction) // COLUMNS)
 
-    def svg(self, top: int = 0) -> str:
-        rows = "".join(
-            f'<g transform="translate({LEFT} {top + number * self.row_height})">{self._row(pieces)}</g>\n'
-            for number, pieces in enumerate(self._rows())
-        )
-        return f'<g font-size="10" fill="{MUTED}">\n{rows}</g>'
+    def rows(self) -> Iterator[str]:
+        """Each row's elements, in an area of ``WIDTH`` by ``row_height``."""
+        for pieces in self._pieces_by_row():
+            yield f'<g transform="translate({LEFT})" font-size="10" fill="{MUTED}">{self._row(pieces)}</g>'
 
-    def _rows(self) -> Iterator[list[_Piece]]:
+    def _pieces_by_row(self) -> Iterator[list[_Piece]]:
         pieces: list[_Piece] = []
         for state, start, end, _ in self._prediction.segments:
             while start < end:

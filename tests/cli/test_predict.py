@@ -1,0 +1,107 @@
+import csv
+import gzip
+import io
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+from click.testing import CliRunner
+
+import ssp
+from ssp.alphabet import Alphabet
+from ssp.cli import cli
+from ssp.formats.registry import FORMATS
+
+UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
+NEDD8 = "MLIKVKTLTGKEIEIDIEPTDKVERIKERVEEKEGIPPQQQRLIYSGKQMNDEKTAADYKILGGSVLHLVLALRGG"
+TWO = f">ubiquitin first\n{UBIQUITIN}\n>nedd8\n{NEDD8}\n"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "two.fa").write_text(TWO)
+    (tmp_path / "late.fa").write_text(TWO + ">bad\nMK?E\n")
+    return tmp_path
+
+
+@pytest.fixture
+def no_prediction(monkeypatch):
+    monkeypatch.setattr(ssp.Model, "predict_many", lambda *_: pytest.fail("the slow work started"))
+
+
+def predict(arguments):
+    return CliRunner().invoke(cli, ["predict", "-m", "classic", *arguments.split()], catch_exceptions=False)
+
+
+def table(text):
+    return list(csv.DictReader(io.StringIO(text), dialect="excel-tab"))
+
+
+def test_the_default_is_the_librarys_result_as_tsv():
+    expected = ssp.load("classic").predict_many([("ubiquitin", UBIQUITIN), ("nedd8", NEDD8)])
+    assert table(predict("two.fa").stdout) == [
+        {"id": p.id, "sequence": p.sequence, "ss3": p.ss3, "ss8": "", "confidence": p.confidence_digits}
+        for p in expected
+    ]
+
+
+def test_a_pipe_in_and_out_with_the_default_model_loads_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "ssp", "predict", "-"]
+    done = subprocess.run(command, input=gzip.compress(TWO.encode()), capture_output=True, check=True)
+    assert [row["id"] for row in table(done.stdout.decode())] == ["ubiquitin", "nedd8"]
+    imported = {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
+    assert "numpy" in imported
+    assert not imported & {"torch", "scipy", "Bio", "matplotlib", "ssp.formats.columns", "ssp.view.figure"}
+
+
+def test_every_format_comes_from_one_pass(folder):
+    result = predict("two.fa -o out " + " ".join(f"--format {name}" for name in FORMATS))
+    assert (result.exit_code, result.output) == (0, "")
+    assert (folder / "out" / "predictions.tsv").read_text() == predict("two.fa").stdout
+    assert len(list((folder / "out").iterdir())) == 1 + sum(1 + each.one_protein for each in FORMATS.values())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        ("late.fa -o out.tsv", 1, "late.fa, line 6, record 'bad'"),
+        ("two.fa missing.fa", 1, "missing.fa: No such file"),
+        ("--msa two.fa late.fa", 1, "late.fa, line 5, record 'bad'"),
+        ("late.fa -o missing/out.tsv", 1, "cannot write missing/out.tsv"),
+        ("two.fa -o ./two.fa", 1, "it is also an input"),
+        ("two.fa -o .", 1, "it is a folder"),
+        ("two.fa --format xlsx", 2, "is not one of"),
+        ("two.fa --format tsv --format csv", 2, "cannot share standard output"),
+    ],
+)
+def test_mistakes_are_reported_before_the_work(folder, no_prediction, arguments, status, message):
+    result = predict(arguments)
+    assert (result.exit_code, result.stdout) == (status, "")
+    assert message in result.stderr
+    assert sorted(path.name for path in folder.iterdir()) == ["late.fa", "two.fa"]
+    assert (folder / "two.fa").read_text() == TWO
+
+
+def test_a_format_without_room_for_own_labels_is_refused_before_the_work(no_prediction):
+    classic = ssp.load("classic")
+    ssp.Model("mine", replace(classic.contents, alphabet=Alphabet("topology", "Mio")), classic.runtime).save(
+        "m.h5"
+    )
+    result = predict("two.fa -m m.h5 --format horiz")
+    assert result.exit_code == 1
+    assert "horiz holds only secondary structure" in result.stderr
+
+
+def test_skip_invalid_lists_the_bad_record_and_goes_on():
+    with pytest.warns(ssp.InputWarning, match="skipped late.fa, line 6"):
+        assert predict("late.fa --skip-invalid").stdout == predict("two.fa").stdout
+
+
+def test_msa_gives_one_pooled_row_for_each_file(folder):
+    (folder / "alone.a3m").write_text(f">ubiquitin\n{UBIQUITIN}\n")
+    pooled, alone = table(predict("--msa two.fa alone.a3m").stdout)
+    assert alone == table(predict("two.fa").stdout)[0]
+    assert pooled["confidence"] != alone["confidence"]
+    assert pooled["ss3"] == ssp.predict_alignment(ssp.load("classic"), [UBIQUITIN, NEDD8]).ss3
