@@ -1,4 +1,9 @@
 from .catalogue import load as load
+from .datasets.build import build_dataset as build_dataset
+from .datasets.homology import cluster_chains as cluster_chains
+from .datasets.homology import count_homologues as count_homologues
+from .datasets.homology import remove_homologues as remove_homologues
+from .datasets.homology import split_chains as split_chains
 from .errors import InputError as InputError
 from .errors import InputWarning as InputWarning
 from .errors import SetupError as SetupError

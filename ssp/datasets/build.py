@@ -3,8 +3,9 @@
 import logging
 import os
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -49,12 +50,13 @@ def build_dataset(
     files = find_structures([paths] if isinstance(paths, str | os.PathLike) else paths)
     chains, ids = [], ChainIds()
     used = predicted = 0
-    for entry, result in zip(entry_names(files), _label_files(files, min_plddt, threads), strict=True):
-        for problem in result.problems:
-            warnings.warn(problem, InputWarning, stacklevel=2)
-        chains += [replace(chain, id=ids.next(entry, chain.id)) for chain in result.chains]
-        used += bool(result.chains)
-        predicted += result.has_plddt
+    with closing(_label_files(files, min_plddt, threads)) as results:
+        for entry, result in zip(entry_names(files), results, strict=True):
+            for problem in result.problems:
+                warnings.warn(problem, InputWarning, stacklevel=2)
+            chains += [replace(chain, id=ids.next(entry, chain.id)) for chain in result.chains]
+            used += bool(result.chains)
+            predicted += result.has_plddt
     if not chains:
         raise InputError("no file gave a labelled chain")
     logger.info(f"Labelled {len(chains):,} chains from {used:,} of {len(files):,} files.")
@@ -66,7 +68,9 @@ def build_dataset(
     return _best_of_each_sequence(chains) if unique else chains
 
 
-def _label_files(files: list[Path], min_plddt: float | None, threads: int | None) -> Iterator[LabelledFile]:
+def _label_files(
+    files: list[Path], min_plddt: float | None, threads: int | None
+) -> Generator[LabelledFile, None, None]:
     # Threads are enough, because most of the time passes in mkdssp.
     with (
         ThreadPoolExecutor(threads or usable_cores()) as pool,

@@ -66,6 +66,8 @@ def label_file(path: Path, min_plddt: float | None) -> LabelledFile:
 def _assigned_chains(text: str) -> tuple[list[ResolvedChain], str]:
     if len(text) > MAX_FILE_CHARACTERS:
         raise InputError(f"larger than the limit of {MAX_FILE_CHARACTERS:,} characters")
+    if not text.isascii():  # columns count bytes
+        text = text.replace("\xa0", " ").encode("ascii", "replace").decode()
     already_assigned = is_dssp(text)
     chains = read_dssp(text) if already_assigned else read_chains(text)
     if not chains:

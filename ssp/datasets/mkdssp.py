@@ -17,7 +17,9 @@ from ssp.errors import InputError
 
 # Classic output has five digits for its rows, which count the breaks as well.
 MAX_RESIDUES = 90_000
-TIMEOUT_SECONDS = 600.0
+# mkdssp can hang. Its time grows with the square of the residues, and this allows it ten times what it needs.
+TIMEOUT_SECONDS = 120.0
+_TIMEOUT_PER_PAIR = 1e-6
 
 _SCHEME_ITEMS = (
     "asym_id entity_id seq_id mon_id ndb_seq_num pdb_seq_num auth_seq_num pdb_mon_id auth_mon_id "
@@ -47,10 +49,11 @@ def assign_states(chains: list[ResolvedChain]) -> None:
         raise InputError(f"it has {len(complete):,} residues; the limit is {MAX_RESIDUES:,}")
     if not complete:
         return
+    timeout = TIMEOUT_SECONDS + _TIMEOUT_PER_PAIR * len(complete) ** 2
     with tempfile.TemporaryDirectory(prefix="ssp-") as folder:
         Path(folder, "backbone.cif").write_text(_backbone_mmcif(complete), encoding="ascii")
         try:
-            output = MKDSSP.run("--output-format=dssp backbone.cif", folder, TIMEOUT_SECONDS)
+            output = MKDSSP.run("--output-format=dssp backbone.cif", folder, timeout)
         except ProgramError as error:
             raise InputError(str(error)) from error
     for chain in read_dssp(output):
@@ -60,7 +63,8 @@ def assign_states(chains: list[ResolvedChain]) -> None:
 
 def _backbone_mmcif(residues: list[tuple[int, Residue]]) -> str:
     """Residues are numbered from 1 through all chains, so that the number alone leads back to each."""
-    scheme, atoms = [], []
+    scheme: list[str] = []
+    atoms: list[str] = []
     for number, (chain_number, residue) in enumerate(residues, 1):
         # Proline donates no hydrogen bond; DSSP treats all other types alike.
         name = "PRO" if residue.letters[0] == "P" else "GLY"

@@ -14,21 +14,17 @@ class ProgramError(SetupError):
 
 @dataclass(frozen=True)
 class Program:
-    """A command, and the name of its package in Debian and conda-forge."""
+    """A command, and the name of its package in Debian and conda."""
 
     command: str
     package: str
-
-    @property
-    def installed(self) -> bool:
-        return shutil.which(self.command) is not None
 
     def locate(self) -> Path:
         if path := shutil.which(self.command):
             return Path(path).absolute()
         raise SetupError(
             f"{self.command} is not on the PATH; install it with `apt-get install {self.package}` "
-            f"or `conda install -c conda-forge {self.package}`"
+            f"or `conda install -c conda-forge -c bioconda {self.package}`"
         )
 
     def run(self, arguments: str, folder: str | Path | None = None, timeout: float | None = None) -> str:
@@ -44,7 +40,7 @@ class Program:
                 errors="replace",
             )
         except subprocess.TimeoutExpired:
-            raise ProgramError(f"{self.command} did not finish in {timeout:g} seconds") from None
+            raise ProgramError(f"{self.command} did not finish in {timeout:.0f} seconds") from None
         if done.returncode:
             last_words = " ".join((done.stderr or done.stdout).split())[-200:]
             raise ProgramError(f"{self.command} failed with status {done.returncode}: {last_words}")

@@ -1,0 +1,55 @@
+"""``ssp dataset`` with two workers, against bare mkdssp over the same files one after another.
+
+python -m benchmarks.dataset data/structures
+"""
+
+import resource
+import subprocess
+import sys
+import time
+from statistics import median
+
+import click
+
+from ssp.datasets.mkdssp import mkdssp_version
+from ssp.datasets.sources import find_structures
+
+
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def measure(commands: list[list[str]], *, check: bool) -> tuple[float, float]:
+    """Wall and CPU seconds."""
+    wall, cpu = time.perf_counter(), children_cpu_seconds()
+    for command in commands:
+        subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=check)
+    return time.perf_counter() - wall, children_cpu_seconds() - cpu
+
+
+@click.command(help=__doc__)
+@click.argument("folder", type=click.Path(exists=True))
+@click.option("--repeats", type=click.IntRange(min=1), default=5, show_default=True)
+def main(folder: str, repeats: int) -> None:
+    files = [str(file.absolute()) for file in find_structures([folder]) if ".dssp" not in file.suffixes]
+    ours = [sys.executable, "-m", "ssp", "dataset", "--threads", "2", *files]
+    contenders = {
+        "bare mkdssp": [["mkdssp", "--output-format=dssp", file] for file in files],
+        "ssp dataset": [ours],
+        "ssp dataset --no-cluster": [[*ours, "--no-cluster"]],
+    }
+    # Bare mkdssp refuses some real files. That only saves it time, so its failures are let pass.
+    rounds = [
+        [measure(commands, check=name.startswith("ssp")) for name, commands in contenders.items()]
+        for _ in range(repeats)
+    ]
+    print(f"{len(files)} files, {mkdssp_version()}, medians of {repeats}")
+    print(f"{'':26}{'wall s':>8}{'CPU s':>8}")
+    for name, times in zip(contenders, zip(*rounds, strict=True), strict=True):
+        wall, cpu = map(median, zip(*times, strict=True))
+        print(f"{name:26}{wall:8.2f}{cpu:8.2f}")
+
+
+if __name__ == "__main__":
+    main()
