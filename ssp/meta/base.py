@@ -18,15 +18,16 @@ from ssp.meta.checks import Floats
 from ssp.meta.deviances import Deviance, as_deviance
 
 Seed = int | np.random.RandomState | None
-_ROWS_PER_PASS = 4096  # bounds the memory that members × rows × units take
+_ROWS_PER_PASS = 2048  # bounds the memory that members × rows × units take
 
 
 def draw_seed(rng: np.random.RandomState) -> int:
     return rng.randint(np.iinfo(np.int32).max)
 
 
-def in_passes(predict: Callable[[Floats], Floats], inputs: Floats) -> Floats:
-    return np.concatenate([predict(inputs[rows]) for rows in gen_batches(len(inputs), _ROWS_PER_PASS)])
+def in_passes(predict: Callable[[Floats], Floats], inputs: Floats, axis: int = 0) -> Floats:
+    """``axis`` is that of the rows in the result."""
+    return np.concatenate([predict(inputs[rows]) for rows in gen_batches(len(inputs), _ROWS_PER_PASS)], axis)
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.utils import Tags, check_scalar
 
 from ssp.errors import InputError
-from ssp.meta.base import Classifier, Problem, Regressor, in_passes
+from ssp.meta.base import Classifier, Problem, Regressor
 from ssp.meta.checks import Floats, choose
 from ssp.meta.combination import linear_pool, vote_shares, weighted_median
 from ssp.meta.deviances import Deviance
@@ -41,13 +41,9 @@ class _Boosting(Ensemble):
         return fit_members(self.estimator, problem, counts[None], criterion, rng)
 
 
-def _predict_all(member: Members, problem: Problem) -> Floats:
-    return in_passes(lambda inputs: member.predict(inputs)[0], problem.inputs)
-
-
 def _row_losses(problem: Problem, member: Members, loss: Loss) -> Floats:
     """Between 0 and 1. With several outputs, the residual is the norm."""
-    residuals = np.linalg.norm(problem.targets - _predict_all(member, problem), axis=1)
+    residuals = np.linalg.norm(problem.targets - member.predict(problem.inputs)[0], axis=1)
     return loss(residuals / (residuals.max() or 1))
 
 
@@ -120,7 +116,7 @@ class _Arcing(_Boosting):
             if problem.labels is None:
                 mistakes += _row_losses(problem, member, np.square)
             else:
-                mistakes += _predict_all(member, problem).argmax(axis=1) != problem.labels
+                mistakes += member.predict(problem.inputs)[0].argmax(axis=1) != problem.labels
         self._assemble(problem, MembersInTurn(members), np.ones(len(members)), rule)
 
 
@@ -175,7 +171,7 @@ class ThreeWayBoostingClassifier(Classifier, _Boosting):
         member = self._fit_round(
             part, ~part.hold_out(self.validation_fraction if stops_early else 0, rng), rng
         )
-        return member, _predict_all(member, problem).argmax(axis=1)
+        return member, member.predict(problem.inputs)[0].argmax(axis=1)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

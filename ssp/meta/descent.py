@@ -4,7 +4,7 @@ The dissertation uses momentum, which needs a learning rate tuned to each proble
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from math import inf, isqrt
+from math import ceil, inf, isqrt
 
 import numpy as np
 import torch
@@ -75,12 +75,9 @@ class _Adam:
         self.average.lerp_(self.weights, min(1, 10 / step))
 
 
-def _batches(rows: np.ndarray, settings: Network, rng: np.random.RandomState) -> Iterator[Tensor]:
-    size = settings.batch_size or max(256, 2 * isqrt(len(rows)))
+def _batches(rows: np.ndarray, per_epoch: int, device: str, rng: np.random.RandomState) -> Iterator[Tensor]:
     while True:
-        yield from torch.tensor(rng.permutation(rows), device=settings.device).tensor_split(
-            -(-len(rows) // size)
-        )
+        yield from torch.tensor(rng.permutation(rows), device=device).tensor_split(per_epoch)
 
 
 @torch.enable_grad()
@@ -101,9 +98,13 @@ def descend(
     optimisers = [_Adam(layers, n_networks, settings.device, rng) for layers, n_networks in groups]
     weights = [optimiser.weights for optimiser in optimisers]
     averages = [optimiser.average for optimiser in optimisers]
-    best, lowest, error_at_gain, last_gain, next_check = averages, inf, inf, 0, 5
+    steps_per_epoch = ceil(len(rows) / (settings.batch_size or max(256, 2 * isqrt(len(rows)))))
+    batches = _batches(rows, steps_per_epoch, settings.device, rng)
+    # Overfitting takes repeated passes, and slows down as training goes on.
+    next_check = least_gap = max(5, steps_per_epoch // 4)
+    best, lowest, error_at_gain, last_gain = averages, inf, inf, 0
 
-    for step, batch in zip(range(1, settings.max_steps + 1), _batches(rows, settings, rng), strict=False):
+    for step, batch in zip(range(1, settings.max_steps + 1), batches, strict=False):
         rate = settings.learning_rate * min(step / _WARM_UP_STEPS, 1 - (step - 1) / settings.max_steps)
         batch_loss = loss(weights, batch)
         gradients = torch.autograd.grad(batch_loss, weights)
@@ -112,7 +113,7 @@ def descend(
             optimiser.update(gradient, step, rate, decay)
 
         if held_out_error and step >= min(next_check, settings.max_steps):
-            next_check = step + max(5, step // 6)
+            next_check = step + max(least_gap, step // 6)
             error = held_out_error(averages)
             if error < lowest:
                 best, lowest = [average.clone() for average in averages], error

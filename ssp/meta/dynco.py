@@ -11,7 +11,7 @@ from sklearn.utils import check_scalar
 from torch import Tensor
 
 from ssp.errors import InputError
-from ssp.meta.base import Classifier, Estimator, Problem, Regressor
+from ssp.meta.base import Classifier, Estimator, Problem, Regressor, in_passes
 from ssp.meta.checks import Floats
 from ssp.meta.descent import TrainingSet, descend
 from ssp.meta.deviances import Deviance
@@ -38,11 +38,11 @@ class _DynCo(Estimator):
 
     def predict_members(self, X: ArrayLike) -> Floats:
         """The experts' predictions, of shape (experts, rows, outputs or classes)."""
-        return self._run_fitted(self._inputs(X))[0]
+        return in_passes(lambda inputs: self._run_fitted(inputs)[0], self._inputs(X), axis=1)
 
     def predict_coefficients(self, X: ArrayLike) -> Floats:
         """Each expert's share in each row, of shape (experts, rows)."""
-        return self._run_fitted(self._inputs(X))[1]
+        return in_passes(lambda inputs: self._run_fitted(inputs)[1], self._inputs(X), axis=1)
 
     def _fit(self, problem: Problem, rng: np.random.RandomState) -> None:
         check_scalar(self.n_experts, "n_experts", Integral, min_val=1)
@@ -55,10 +55,10 @@ class _DynCo(Estimator):
             )
 
         data = TrainingSet(problem, settings)
-        n_features, deviance = problem.inputs.shape[1], problem.deviance
+        deviance = problem.deviance
         self._scaling = data.scaling
-        self._experts = Layers(n_features, settings.hidden, problem.targets.shape[1], settings.activation)
-        self._gates = Layers(n_features, self.gate_hidden, 1, settings.activation)
+        self._experts = settings.layers(problem)
+        self._gates = Layers(problem.inputs.shape[1], self.gate_hidden, 1, settings.activation)
         held_out = problem.hold_out(self.validation_fraction, rng)
         watched = torch.tensor(sample_rows(np.flatnonzero(held_out), rng), device=data.device)
 

@@ -91,6 +91,7 @@ class _SideBySide(Ensemble):
             raise InputError(f"weighting={self.weighting!r} needs held-out rows for every member")
         members = fit_members(self.estimator, problem, counts, held_out.criterion(), rng)
         if not len(held_out.targets):
+            self.member_errors_, self.ambiguity_ = np.full(len(counts), np.nan), np.nan
             self._assemble(problem, members, np.ones(len(counts)), held_out.rule)
             return np.nan
         predictions = members.predict(held_out.inputs)

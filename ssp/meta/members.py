@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.dummy import DummyClassifier
 from torch import Tensor
 
-from ssp.meta.base import Problem, draw_seed
+from ssp.meta.base import Problem, draw_seed, in_passes
 from ssp.meta.checks import Floats
 from ssp.meta.descent import TrainingSet, descend
 from ssp.meta.deviances import Deviance
@@ -54,6 +54,9 @@ class NetworkMembers:
     scaling: Scaling
 
     def predict(self, inputs: Floats) -> Floats:
+        return in_passes(self._run, inputs, axis=1)
+
+    def _run(self, inputs: Floats) -> Floats:
         # In double precision, a row's result does not depend on the rows that come with it.
         outputs = self.layers(self.weights.double(), self.scaling.standardise(inputs))
         return self.scaling.predictions(outputs).numpy()
@@ -67,7 +70,7 @@ def _fit_networks(
     rng: np.random.RandomState,
 ) -> NetworkMembers:
     data = TrainingSet(problem, settings)
-    layers = Layers(problem.inputs.shape[1], settings.hidden, problem.targets.shape[1], settings.activation)
+    layers = settings.layers(problem)
     # All members share each batch, and weigh its rows by their counts.
     counts_by_row = torch.tensor(counts.T, dtype=torch.float32, device=data.device).contiguous()
 

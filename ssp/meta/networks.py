@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from math import isqrt
 from numbers import Integral, Real
 
 import numpy as np
@@ -31,7 +32,8 @@ class Network(Parameters):
 
     Parameters
     ----------
-    hidden : the width of each hidden layer.
+    hidden : the width of each hidden layer. By default two layers of 16, widened for many inputs or outputs
+        as far as the rows allow.
     activation : "silu", "tanh", "leaky_tanh" (appendix B), "sigmoid" or "relu".
     max_steps : the most gradient steps. The learning rate falls to zero over them.
     patience : training ends after this many steps with no gain on held-out rows, or after half as many as
@@ -42,7 +44,7 @@ class Network(Parameters):
     device : where to train: "cpu" or "cuda". A fitted model lives on the CPU.
     """
 
-    hidden: int | Sequence[int] = (16, 16)
+    hidden: int | Sequence[int] | None = None
     activation: str = "silu"
     max_steps: int = 3000
     patience: int = 150
@@ -50,6 +52,12 @@ class Network(Parameters):
     learning_rate: float = 0.1
     weight_decay: float = 2.0
     device: str = "cpu"
+
+    def layers(self, problem: Problem) -> "Layers":
+        n_inputs, n_outputs = problem.inputs.shape[1], problem.targets.shape[1]
+        width = max(16, min(max(n_inputs, 4 * n_outputs), isqrt(len(problem)), 64))
+        hidden = (width, width) if self.hidden is None else self.hidden
+        return Layers(n_inputs, hidden, n_outputs, self.activation)
 
     def check(self) -> None:
         check_scalar(self.max_steps, "max_steps", Integral, min_val=1)
@@ -106,7 +114,9 @@ class Layers:
     def decay_shares(self) -> Tensor:
         """For each weight, its share of the decay. Biases have none."""
         shares = [[1.0, 0.0] for _ in self.shapes]
-        shares[0][0] = min(1, self.shapes[0][0] / 10) ** 2  # detail in few dimensions takes large weights
+        # Many inputs must each count for little, while detail in a few dimensions takes large weights.
+        crowding = self.shapes[0][0] / 10
+        shares[0][0] = min(crowding, crowding**2)
         return self._per_weight(shares)
 
     def _per_weight(self, by_layer: list[list[float]]) -> Tensor:
