@@ -1,0 +1,100 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import ssp
+from ssp.alphabet import AMINO_ACIDS, SS3
+from ssp.msa.alignment import Alignment, Row
+from ssp.msa.pooling import MAX_SEQUENCES
+
+UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
+NEDD8 = "MLIKVKTLTGKEIEIDIEPTDKVERIKERVEEKEGIPPQQQRLIYSGKQMNDEKTAADYKILGGSVLHLVLALRGG"
+
+
+class ByLetter:
+    """A model whose opinion of a residue depends on its letter alone, which makes columns easy to trace."""
+
+    def __init__(self):
+        rng = np.random.default_rng(0)
+        self.opinions = dict(zip(AMINO_ACIDS, np.float32(rng.dirichlet([1, 1, 1], 20)), strict=True))
+        self.seen = []
+
+    def predict_many(self, proteins):
+        for id, sequence in proteins:
+            self.seen.append(sequence)
+            probabilities = np.array([self.opinions[letter] for letter in sequence])
+            yield ssp.Prediction(
+                id, sequence, SS3, probabilities, np.full(len(sequence), 0.01, np.float32), "toy"
+            )
+
+
+def a3m(*texts):
+    return Alignment([Row(f"row{n}", text) for n, text in enumerate(texts)])
+
+
+@pytest.fixture(scope="module")
+def model():
+    return ssp.load()
+
+
+@pytest.mark.parametrize("others", [[], [UBIQUITIN] * 3, ["-" * 76], [UBIQUITIN[:30] + "-" * 46]])
+def test_an_alignment_with_nothing_new_gives_exactly_the_plain_result(model, others):
+    pooled, plain = ssp.predict_alignment(model, [UBIQUITIN, *others]), model.predict(UBIQUITIN)
+    assert np.array_equal(pooled.state_probabilities, plain.state_probabilities)
+    assert np.array_equal(pooled.ambiguity, plain.ambiguity)
+
+
+def test_copies_of_a_homologue_change_nothing(model):
+    once = ssp.predict_alignment(model, [UBIQUITIN, NEDD8])
+    often = ssp.predict_alignment(model, [UBIQUITIN, *[NEDD8] * 500])
+    assert np.array_equal(once.probabilities, often.probabilities)
+    assert not np.allclose(once.probabilities, model.predict(UBIQUITIN).probabilities, atol=0.01)
+
+
+def test_each_column_pools_its_own_residues_and_the_rest_keep_their_opinion():
+    toy = ByLetter()
+    pooled = ssp.predict_alignment(toy, a3m("MK-ElAD", "wW-YyyFH-"))
+    assert pooled.sequence == "MKELAD"
+    for position, (own, other) in {0: "MW", 2: "EF", 4: "AH"}.items():
+        # The query counts double, and nothing else is shared between these two rows.
+        mean = toy.opinions[own] ** (2 / 3) * toy.opinions[other] ** (1 / 3)
+        assert pooled.ambiguity[position] == pytest.approx(0.01 - np.log(mean.sum()), abs=1e-6)
+        found = np.diff(np.log(pooled.probabilities[position])) / np.diff(np.log(mean))
+        assert found[0] == pytest.approx(found[1], rel=1e-3)  # the geometric mean, at a lower temperature
+        assert found[0] > 1
+    for position in (1, 3, 5):
+        assert pooled.probabilities[position] == pytest.approx(
+            toy.opinions[pooled.sequence[position]], abs=1e-6
+        )
+
+
+def test_a_local_hit_is_predicted_between_the_querys_residues():
+    toy = ByLetter()
+    ssp.predict_alignment(toy, a3m("MKELAEKL", "--WyY-F--"))
+    assert toy.seen == ["MKELAEKL", "MKWYYFKL"]
+
+
+def test_a_deep_alignment_costs_a_bounded_number_of_predictions():
+    toy, rng = ByLetter(), np.random.default_rng(0)
+    ssp.predict_alignment(toy, ["".join(rng.choice(list(AMINO_ACIDS), 20)) for _ in range(1000)])
+    assert len(toy.seen) == MAX_SEQUENCES
+
+
+def test_a_homologue_that_looks_like_dna_is_left_out(model):
+    pooled = ssp.predict_alignment(model, [UBIQUITIN, "ACGT" * 19])
+    assert np.array_equal(pooled.probabilities, model.predict(UBIQUITIN).probabilities)
+
+
+@given(st.integers(1, 12).flatmap(lambda n: st.lists(st.text("MKEL-", min_size=n, max_size=n), max_size=6)))
+def test_the_result_is_a_distribution_for_each_residue_of_the_query(texts):
+    texts = [f"M{text}" for text in texts] or ["M"]
+    pooled = ssp.predict_alignment(ByLetter(), texts)
+    assert pooled.sequence == texts[0].replace("-", "")
+    assert pooled.probabilities.sum(axis=1) == pytest.approx([1] * len(pooled), abs=1e-5)
+    assert (pooled.ambiguity > 0.00999).all()
+
+
+def test_a_file_name_is_not_taken_for_an_alignment(model):
+    with pytest.raises(ssp.InputError, match=r"ssp\.read_alignment"):
+        ssp.predict_alignment(model, "family.a3m")
