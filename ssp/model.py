@@ -32,7 +32,9 @@ class Model:
         self._encoder: Encoder | None = None
 
     def __repr__(self) -> str:
-        return f"<ssp.Model {self.name}: {self.contents.encoder.name} encoder, states {self.alphabet.letters}>"
+        return (
+            f"<ssp.Model {self.name}: {self.contents.encoder.name} encoder, states {self.alphabet.letters}>"
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self.name, self.contents, self.runtime)
@@ -55,24 +57,30 @@ class Model:
     def predict_many(self, proteins: Iterable[Any]) -> Iterator[Prediction]:
         """Predict each of the proteins, lazily and in order. It reads a few batches ahead."""
         if isinstance(proteins, str):
-            raise TypeError("predict_many takes an iterable of proteins; use predict for one, or read_fasta for a file")
+            raise TypeError(
+                "predict_many takes an iterable of proteins; use predict for one, or read_fasta for a file"
+            )
         records, ahead = tee(map(as_protein, proteins))
         overlap = self.contents.encoder.overlap
-        results = chain.from_iterable(self._run(cut((record.sequence for record in ahead), overlap)))
+        results = chain.from_iterable(
+            self.predict_pieces(cut((record.sequence for record in ahead), overlap))
+        )
         for record in records:
             rows = blend([next(results) for _ in pieces(len(record.sequence), overlap)], overlap)
-            yield Prediction(record.id, record.sequence, self.alphabet, rows[:, :-1].copy(), rows[:, -1].copy(), self.name)
+            yield Prediction(
+                record.id, record.sequence, self.alphabet, rows[:, :-1].copy(), rows[:, -1].copy(), self.name
+            )
 
-    def _run(self, sequences: Iterable[str]) -> Iterator[list[NDArray[np.float32]]]:
+    def predict_pieces(self, sequences: Iterable[str]) -> Iterator[list[NDArray[np.float32]]]:
+        """Batch by batch, the rows of :meth:`Ensemble.predict` for clean sequences of at most ``MAX_PIECE`` residues."""
         if self.runtime.scheduler:
             from ssp.cluster import predict_on_cluster
 
             return predict_on_cluster(self, sequences)
         encoder = self.encoder
-        return threaded_map(self.predict_batch, batches(sequences, encoder.batch_residues), encoder.workers)
+        return threaded_map(self._predict_batch, batches(sequences, encoder.batch_residues), encoder.workers)
 
-    def predict_batch(self, batch: Sequence[str]) -> list[NDArray[np.float32]]:
-        """For each clean sequence of at most ``MAX_PIECE`` residues, the rows of :meth:`Ensemble.predict`."""
+    def _predict_batch(self, batch: Sequence[str]) -> list[NDArray[np.float32]]:
         encoder = self.encoder
         rows = halving_on_memory_error(
             lambda part: self._ensemble.predict(encoder.encode(part), lengths_of(part), encoder.device), batch

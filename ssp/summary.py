@@ -14,7 +14,9 @@ def listing() -> str:
         download = f"{CHECKPOINTS[name].megabytes:,} MB" if name in CHECKPOINTS else "none"
         estimate = model.contents.training["kept"]["estimate"]
         lines.append(f"{title:<19}{len(model.alphabet):<8}{estimate:<14.3f}{download}")
-    return "\n".join([*lines, "", "From the fastest to the most accurate. KL compares only at equal numbers of states."])
+    return "\n".join(
+        [*lines, "", "From the fastest to the most accurate. KL compares only at equal numbers of states."]
+    )
 
 
 def description(model: Model) -> str:

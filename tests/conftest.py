@@ -1,4 +1,93 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
 from hypothesis import settings
+
+import ssp
+from ssp.alphabet import AMINO_ACIDS, SS8
+from ssp.resources import bundled
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu"):
+        import torch
+
+        if not torch.cuda.is_available():
+            pytest.skip("needs a CUDA device")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SSP_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def proteins():
+    """Real sequences."""
+    return [protein.sequence for protein in ssp.read_fasta(bundled("data/unlabelled.fasta.gz"))]
+
+
+@pytest.fixture(scope="session")
+def rule_chains():
+    """Made-up chains whose label follows from the next residue, so that any working trainer learns it."""
+    rng = np.random.default_rng(0)
+    label_of = dict(zip(AMINO_ACIDS, SS8.letters * 3, strict=False))
+    chains = []
+    for index in range(42):
+        sequence = "".join(rng.choice(list(AMINO_ACIDS), rng.integers(40, 120)))
+        labels = "".join(label_of[letter] for letter in sequence[1:]) + "C"
+        chains.append(ssp.Chain(f"chain{index}", sequence, labels, SS8, "1" * len(sequence)))
+    return chains
+
+
+@pytest.fixture(scope="session")
+def random_esm(tmp_path_factory):
+    """transformers' ESM-2 in the shape of esm2-8m with random weights, and a folder that holds them."""
+    import torch
+    import transformers
+    from safetensors.torch import save_file
+
+    torch.manual_seed(0)
+    config = transformers.EsmConfig(
+        vocab_size=33,
+        hidden_size=320,
+        num_hidden_layers=6,
+        num_attention_heads=20,
+        intermediate_size=1280,
+        position_embedding_type="rotary",
+        token_dropout=True,
+        mask_token_id=32,
+        pad_token_id=1,
+        layer_norm_eps=1e-5,
+        emb_layer_norm_before=False,
+        initializer_range=0.06,
+    )
+    network = transformers.EsmForMaskedLM(config).eval()
+    with torch.no_grad():
+        for vector in (weight for weight in network.parameters() if weight.ndim == 1):
+            vector += 0.1 * torch.randn_like(vector)
+    weights = {name: weight.clone() for name, weight in network.state_dict().items()}
+    weights["esm.encoder.layer.0.attention.self.rotary_embeddings.inv_freq"] = 10_000 ** -(
+        torch.arange(8) / 8
+    )
+    folder = tmp_path_factory.mktemp("esm")
+    save_file(weights, folder / "model.safetensors")
+    return network, folder
+
+
+@pytest.fixture(scope="session")
+def ssp_command():
+    """Runs the real command in a process of its own."""
+
+    def run(*arguments, **options):
+        command = [sys.executable, "-m", "ssp", *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, timeout=240, **options)
+
+    return run

@@ -19,7 +19,13 @@ threads = click.option(
     "--threads", type=click.IntRange(min=1), help="CPU threads.  [default: the cores that this job may use]"
 )
 
-seed = click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, help="The same seed gives the same result.")
+seed = click.option(
+    "--seed",
+    type=click.IntRange(min=0),
+    default=0,
+    show_default=True,
+    help="The same seed gives the same result.",
+)
 
 device = click.option(
     "--device",

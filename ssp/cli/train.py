@@ -16,17 +16,35 @@ logger = logging.getLogger(__name__)
 @click.command()
 @click.argument("data")
 @click.option("-o", "--output", required=True, metavar="MODEL.h5", help="The model file to write.")
-@click.option("--encoder", metavar="NAME|FILE", help="sparse, compact, esm2-8m, esm2-35m, esm2-150m, esm2-650m, or a file that holds an encoder.  [default: compact]")
-@click.option("--start-from", metavar="NAME|FILE", help="Use this model's encoder, and start from its weights.")
+@click.option(
+    "--encoder",
+    metavar="NAME|FILE",
+    help="sparse, compact, esm2-8m, esm2-35m, esm2-150m, esm2-650m, or a file that holds an encoder.  [default: compact]",
+)
+@click.option(
+    "--start-from", metavar="NAME|FILE", help="Use this model's encoder, and start from its weights."
+)
 @click.option("--labels", metavar="COLUMN", help="Learn this column of your own per-residue labels.")
-@click.option("--unlabelled", metavar="FASTA", help="Sequences for the ambiguity.  [default: a bundled sample]")
-@click.option("--epochs", type=click.IntRange(min=1), help="Passes over the data.  [default: by schedule and encoder]")
+@click.option(
+    "--unlabelled", metavar="FASTA", help="Sequences for the ambiguity.  [default: a bundled sample]"
+)
+@click.option(
+    "--epochs", type=click.IntRange(min=1), help="Passes over the data.  [default: by schedule and encoder]"
+)
 @options.seed
-@click.option("--method", type=click.Choice(list(METHODS)), default="lop", show_default=True, help="The others are the dissertation's controls.")
+@click.option(
+    "--method",
+    type=click.Choice(list(METHODS)),
+    default="lop",
+    show_default=True,
+    help="The others are the dissertation's controls.",
+)
 @click.option("--schedule", type=click.Choice(SCHEDULES), default="fast", show_default=True)
 @click.option("--plot", metavar="FILE", help="Draw the errors by epoch, as .png, .svg or .pdf.")
 @options.runtime
-def train(data: str, output: str, labels: str | None, unlabelled: str | None, plot: str | None, **settings: Any) -> None:
+def train(
+    data: str, output: str, labels: str | None, unlabelled: str | None, plot: str | None, **settings: Any
+) -> None:
     """Train a model on labelled chains.
 
     A run that is stopped resumes when the same command is given again.

@@ -35,6 +35,8 @@ class Encoder(ABC):
         self.runtime = runtime.settled(self.gpu_pays)
         self.device = self.runtime.device
         self.batch_residues = self.cpu_batch if self.device == "cpu" else 65_536
+        # Once a block this large has been freed, glibc reuses smaller ones instead of mapping fresh pages for each.
+        np.empty(31 * 2**20, np.uint8)
 
     @property
     def workers(self) -> int:

@@ -20,7 +20,9 @@ class CompactEncoder(Encoder):
         super().__init__(spec, runtime)
         self.shape = Shape(**spec.settings["shape"])
         self.width = self.shape.width
-        self.weights = {name: on_device(array.astype(np.float32), self.device) for name, array in spec.weights.items()}
+        self.weights = {
+            name: on_device(array.astype(np.float32), self.device) for name, array in spec.weights.items()
+        }
 
     def encode(self, sequences: Sequence[str]) -> Array:
         lengths = lengths_of(sequences)
@@ -33,7 +35,9 @@ class CompactEncoder(Encoder):
 
         # A call costs more on a GPU, and the scores between different chains, which are thrown away, less.
         spans = _spans(slots // self.shape.stride, 32 if self.device == "cpu" else 1024)
-        features = forward(self.weights, self.shape, on_device(letters, self.device), on_device(chains, self.device), spans)
+        features = forward(
+            self.weights, self.shape, on_device(letters, self.device), on_device(chains, self.device), spans
+        )
         return features[0, on_device(places, self.device)]
 
 

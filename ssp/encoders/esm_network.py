@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from ssp.alphabet import AMINO_ACIDS, encode
 from ssp.encoders.esm_attention import Attention, packed_attention
-from ssp.encoders.precision import activation_type, linear_layer
+from ssp.encoders.precision import linear_layer
 from ssp.packing import lengths_of, positions, starts_of
 from ssp.runtime import on_device
 
@@ -18,6 +18,11 @@ _START, _END, _FIRST_LETTER = 0, 2, 4
 _LETTERS = "LAGVSERTIDPKQNFYMHWCXBUZO"
 # Training zeroed the masked 15% × 80% of tokens and scaled the rest; the scaling holds at inference too.
 _TOKEN_DROPOUT_SCALE = 1 - 0.15 * 0.8
+# Any natural protein will do for int8's calibration; this is Swiss-Prot's O34305.
+_CALIBRATION = (
+    "MEFIVYLAGEIHSNWREEIKEKTKSLKLPITFVGPMENHDRSDNIGEEIMGVQPNAVLKDDKASDINNFRTAVL"
+    "MNKADFVIALFGEKYKQWNTAMDASYAIAKGKPLIIIRPESLHHPLKELSNKANITVETVNQAIKALSYLFETE"
+)
 
 ReadWeight = Callable[[str], Tensor]
 
@@ -37,50 +42,58 @@ def _affine(read: ReadWeight, name: str) -> tuple[Tensor, Tensor]:
     return read(f"{name}.weight"), read(f"{name}.bias")
 
 
-def _normalised(x: Tensor, affine: Sequence[Tensor] = ()) -> Tensor:
+def _normalised(x: Tensor, affine: tuple[Tensor, Tensor]) -> Tensor:
     return functional.layer_norm(x, x.shape[-1:], *affine)
 
 
 class _Layer:
-    def __init__(self, read: ReadWeight, precision: str) -> None:
-        self.attention_norm = _affine(read, "attention.LayerNorm")
-        self.feed_norm = _affine(read, "LayerNorm")
-        query, key, value = (_affine(read, f"attention.self.{name}") for name in ("query", "key", "value"))
+    def __init__(self, read: ReadWeight, prefix: str, precision: str) -> None:
+        self.attention_norm = _affine(read, f"{prefix}.attention.LayerNorm")
+        self.feed_norm = _affine(read, f"{prefix}.LayerNorm")
+        query, key, value = (
+            _affine(read, f"{prefix}.attention.self.{name}") for name in ("query", "key", "value")
+        )
         # Rotary partners, half a head apart in the checkpoint, become neighbours: one complex number each.
         paired = torch.arange(len(query[0])).view(_HEADS, 2, -1).mT.flatten()
-        weight, bias = (torch.cat([q[paired], k[paired], v]) for q, k, v in zip(query, key, value, strict=True))
+        weight, bias = (
+            torch.cat([q[paired], k[paired], v]) for q, k, v in zip(query, key, value, strict=True)
+        )
         self.project = linear_layer(weight, bias, precision)
-        self.merge = linear_layer(*_affine(read, "attention.output.dense"), precision)
-        self.widen = linear_layer(*_affine(read, "intermediate.dense"), precision)
-        self.narrow = linear_layer(*_affine(read, "output.dense"), precision)
+        self.merge = linear_layer(*_affine(read, f"{prefix}.attention.output.dense"), precision)
+        self.widen = linear_layer(*_affine(read, f"{prefix}.intermediate.dense"), precision)
+        self.narrow = linear_layer(*_affine(read, f"{prefix}.output.dense"), precision)
 
     def add_to(self, x: Tensor, rotation: Tensor, attend: Attention) -> None:
         heads = self.project(_normalised(x, self.attention_norm)).view(len(x), 3, _HEADS, -1)
-        rotated = heads[:, :2].float().contiguous()
+        rotated = heads[:, :2].float()
         torch.view_as_complex(rotated.view(len(x), 2, -1, 2)).mul_(rotation)
-        queries, keys = rotated.to(heads.dtype).unbind(1)
-        x += self.merge(attend(queries, keys, heads[:, 2]).flatten(1))
-        x += self.narrow(functional.gelu(self.widen(_normalised(x, self.feed_norm))))
+        x += self.merge(attend(rotated[:, 0], rotated[:, 1], heads[:, 2]).flatten(1))
+        x += self.narrow(torch.ops.aten.gelu_(self.widen(_normalised(x, self.feed_norm))))
 
 
 class EsmNetwork:
     """Products run in the given precision; the residual stream and the rotary angles stay in float32."""
 
     def __init__(self, read: ReadWeight, layers: int, precision: str) -> None:
-        self._dtype = activation_type(precision)
+        self._exact = precision == "float32"
         self._embedding = read("esm.embeddings.word_embeddings.weight")
-        self._layers = [
-            _Layer(lambda name, index=index: read(f"esm.encoder.layer.{index}.{name}"), precision)  # type: ignore[misc]
-            for index in range(layers)
-        ]
         self._final_norm = _affine(read, "esm.encoder.emb_layer_norm_after")
         # The stored frequencies were rounded to float16, and the model was trained with them so.
-        self._frequencies = read("esm.encoder.layer.0.attention.self.rotary_embeddings.inv_freq").float()
-        self._head = (_affine(read, "lm_head.dense"), _affine(read, "lm_head.layer_norm"), read("lm_head.bias"))
+        self._frequencies = read("esm.encoder.layer.0.attention.self.rotary_embeddings.inv_freq")
+        self._head = (
+            _affine(read, "lm_head.dense"),
+            _affine(read, "lm_head.layer_norm"),
+            read("lm_head.bias"),
+        )
+        self._layers = []
+        calibration, _ = self._embedded([_CALIBRATION])
+        for index in range(layers):
+            self._layers.append(_Layer(read, f"esm.encoder.layer.{index}", precision))
+            if precision == "int8":
+                self._layers[-1].add_to(*calibration)
 
-    @torch.inference_mode()
-    def hidden_states(self, sequences: Sequence[str], taps: Sequence[int]) -> Tensor:
-        """(residues, taps × width): these layers' outputs, counting from 1, each through the final layer norm."""
+    def _embedded(self, sequences: Sequence[str]) -> tuple[tuple[Tensor, Tensor, Attention], Tensor]:
+        """What a layer works on, and which of its tokens are residues."""
         device = self._embedding.device.type
         sizes = lengths_of(sequences) + 2
         tokens, residues, places = (
@@ -89,9 +102,13 @@ class EsmNetwork:
         )
         angles = places[:, None] * self._frequencies
         rotation = torch.complex(angles.cos(), angles.sin()).repeat(1, _HEADS)[:, None]
-        attend = packed_attention(sizes.tolist(), device, self._dtype)
+        attend = packed_attention(sizes.tolist(), _HEADS, 2 * len(self._frequencies), device, self._exact)
+        return (self._embedding[tokens] * _TOKEN_DROPOUT_SCALE, rotation, attend), residues
 
-        x = self._embedding[tokens] * _TOKEN_DROPOUT_SCALE
+    @torch.inference_mode()
+    def hidden_states(self, sequences: Sequence[str], taps: Sequence[int]) -> Tensor:
+        """(residues, taps × width): these layers' outputs, counting from 1, each through the final layer norm."""
+        (x, rotation, attend), residues = self._embedded(sequences)
         tapped = []
         for depth, layer in enumerate(self._layers[: max(taps)], start=1):
             layer.add_to(x, rotation, attend)

@@ -17,46 +17,66 @@ _INT8_PAYS_FROM_WIDTH = 480
 
 def choose_precision(asked: str, device: str, width: int) -> str:
     """Follows from the model and the device alone, so that a result never depends on the size of the job."""
-    # Without VNNI, oneDNN's int8 products saturate in 16 bits and come out wrong.
+    # Without VNNI, torch multiplies int8 in a plain loop, far slower than float32.
     has_int8 = device == "cpu" and torch.cpu._is_vnni_supported()
     if asked == "int8" and not has_int8:
         raise SetupError("int8 needs a CPU with AVX-512 VNNI; use the precision auto")
     if asked != "auto":
         return asked
+    if not is_fast_in_bfloat16(device):
+        return "float32"
+    return "int8" if has_int8 and width >= _INT8_PAYS_FROM_WIDTH else "bfloat16"
+
+
+def is_fast_in_bfloat16(device: str) -> bool:
     if device == "cuda":
-        return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float32"
-    if device == "cpu" and torch.cpu._is_avx512_bf16_supported():
-        return "int8" if has_int8 and width >= _INT8_PAYS_FROM_WIDTH else "bfloat16"
-    return "float32"
-
-
-def activation_type(precision: str) -> torch.dtype:
-    return torch.float32 if precision == "float32" else torch.bfloat16
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
 def linear_layer(weight: Tensor, bias: Tensor, precision: str) -> Linear:
     if precision == "int8":
         return Int8Linear(weight, bias)
-    dtype = activation_type(precision)
-    weight, bias = weight.to(dtype, copy=True), bias.to(dtype, copy=True)
+    dtype = getattr(torch, precision)
+    weight, bias = weight.to(dtype), bias.to(dtype)
     return lambda x: functional.linear(x.to(dtype), weight, bias)
 
 
 class Int8Linear:
-    """Weights have a scale for each output. Inputs have one for each residue, so neighbours cannot affect it."""
+    """Weights have a step for each output. Inputs have one for each residue, so neighbours cannot affect it.
+
+    The first call calibrates: the mean of its inputs, large in a few channels, moves into the bias.
+    """
 
     def __init__(self, weight: Tensor, bias: Tensor) -> None:
-        self._scale = weight.abs().amax(dim=1).clamp_min(1e-12) / 127
-        quantised = (weight / self._scale[:, None]).round_().to(torch.int8)
-        self._packed = torch.ops.onednn.qlinear_prepack(quantised, [1024, weight.shape[1]])
-        self._zero_points = torch.zeros(len(weight), dtype=torch.long)
-        self._bias = bias.bfloat16()
+        self._weight: Tensor | None = weight
+        self._bias = bias
+        self._weight_steps = _largest(weight).flatten() / 127
+        whole = (weight / self._weight_steps[:, None]).round_()
+        self._whole_sums = whole.sum(dim=1)
+        self._whole = whole.to(torch.int8).T
+        # Only the layer after the GELU narrows. Its inputs are lopsided, and gain a bit from a midpoint of their own.
+        self._lopsided = weight.shape[0] < weight.shape[1]
 
     def __call__(self, x: Tensor) -> Tensor:
-        x = x.float()
-        step = torch.maximum(x.amax(dim=1, keepdim=True), -x.amin(dim=1, keepdim=True)).div_(127).clamp_min_(1e-12).bfloat16()
-        quantised = torch.addcmul(torch.tensor(128.5), x, step.float().reciprocal()).to(torch.uint8)
-        product = torch.ops.onednn.qlinear_pointwise(
-            quantised, 1.0, 128, self._packed, self._scale, self._zero_points, None, 1.0, 0, torch.bfloat16, "none", [], ""
-        )
-        return torch.addcmul(self._bias, product, step, out=product)
+        if self._weight is not None:
+            self._mean = x.mean(dim=0)
+            self._bias, self._weight = self._bias + self._weight @ self._mean, None
+        x = x - self._mean
+        if self._lopsided:
+            low, high = x.amin(dim=1, keepdim=True), x.amax(dim=1, keepdim=True)
+            middle, steps = (high + low) / 2, (high - low).clamp_min_(1e-12) / 254
+            x -= middle
+        else:
+            steps = _largest(x) / 127
+        sums = torch._int_mm(x.mul_(steps.reciprocal()).round_().to(torch.int8), self._whole)
+        product = (
+            sums.view(torch.float32).copy_(sums).mul_(steps)
+        )  # converted where it lies, still in the cache
+        if self._lopsided:
+            product.addcmul_(middle, self._whole_sums)
+        return torch.addcmul(self._bias, product, self._weight_steps, out=product)
+
+
+def _largest(rows: Tensor) -> Tensor:
+    return torch.maximum(rows.amax(dim=1, keepdim=True), -rows.amin(dim=1, keepdim=True)).clamp_min_(1e-12)

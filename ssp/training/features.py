@@ -24,7 +24,9 @@ class Features:
     def __init__(self, encoder: Encoder, sequences: Sequence[str], team: Team) -> None:
         self.encoder = encoder
         self.row_bytes = 2 * encoder.width
-        memory = torch.cuda.get_device_properties().total_memory // 2 if encoder.device == "cuda" else _CPU_MEMORY
+        memory = (
+            torch.cuda.get_device_properties().total_memory // 2 if encoder.device == "cuda" else _CPU_MEMORY
+        )
         self.rows_in_memory = memory // self.row_bytes
         # One-hot rows are made faster than they are read, and so is anything that fits on a GPU at once.
         fits = lengths_of(sequences).sum() < 0.9 * self.rows_in_memory
@@ -49,14 +51,18 @@ class Features:
             return batch, torch.as_tensor(halving_on_memory_error(self.encoder.encode, batch)).half()
 
         with progress("Embedding", int(lengths_of(sequences).sum()), "residues") as advance:
-            for batch, features in threaded_map(embed, batches(sequences, self.encoder.batch_residues), self.encoder.workers):
+            for batch, features in threaded_map(
+                embed, batches(sequences, self.encoder.batch_residues), self.encoder.workers
+            ):
                 advance(len(features))
                 yield batch, features
 
     def _filled_cache(self, sequences: Sequence[str], team: Team) -> FeatureCache:
         spec = self.encoder.spec
         cache = FeatureCache(f"{spec.name}-{self.encoder.precision}", spec.revision, spec.settings)
-        missing = [sequence for sequence in team.share(list(dict.fromkeys(sequences))) if sequence not in cache]
+        missing = [
+            sequence for sequence in team.share(list(dict.fromkeys(sequences))) if sequence not in cache
+        ]
         held: list[str] = []
         parts: list[np.ndarray] = []
         for batch, features in self._computed(missing):

@@ -46,6 +46,8 @@ def chain_folds(chains: Sequence[Chain], seed: int) -> list[int]:
     """A fold for each chain, with families whole and about as many scored residues in each fold."""
     groups = families(chains)
     if (count := len(set(groups))) < FOLDS:
-        raise InputError(f"training needs at least {FOLDS} unrelated chains or clusters, one for each fold; the data has {count}")
+        raise InputError(
+            f"training needs at least {FOLDS} unrelated chains or clusters, one for each fold; the data has {count}"
+        )
     sizes = np.array([chain.mask.count("1") for chain in chains])
     return assign_folds(np.array(groups), FOLDS, np.random.default_rng(seed), sizes).tolist()

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ssp.encoders.precision import is_fast_in_bfloat16
 from ssp.ensemble import Ensemble
 from ssp.meta.opinion_pool import estimated_error, log_opinion_pool, member_mean
 from ssp.progress import progress
@@ -30,13 +31,16 @@ class Epoch(NamedTuple):
 
 
 class Trainer:
-    def __init__(self, recipe: Recipe, ensemble: Ensemble, labelled: Corpus, unlabelled: Corpus, team: Team) -> None:
+    def __init__(
+        self, recipe: Recipe, ensemble: Ensemble, labelled: Corpus, unlabelled: Corpus, team: Team
+    ) -> None:
         self.recipe, self.ensemble, self.team = recipe, ensemble, team
         self.labelled, self.unlabelled = labelled, unlabelled
         self.method = METHODS[recipe.method]
         self.schedule = schedule_of(recipe)
         self.weights = [weight.requires_grad_() for weight in ensemble.weights.values()]
         self.device = self.weights[0].device
+        self.in_bfloat16 = is_fast_in_bfloat16(self.device.type)
         self.optimiser = self.schedule.optimiser(self.weights)
         self.held_out = torch.arange(self.method.members, device=self.device) * self.method.cross_validated
 
@@ -63,7 +67,9 @@ class Trainer:
 
     def _finished(self, history: list[Epoch]) -> bool:
         latest = history[-1]
-        return latest.epoch == self.recipe.epochs or self.schedule.gives_up(latest.estimate, best_epoch(history).estimate)
+        return latest.epoch == self.recipe.epochs or self.schedule.gives_up(
+            latest.estimate, best_epoch(history).estimate
+        )
 
     def _train_epoch(self, epoch: int) -> None:
         # Randomness depends on the seed and the epoch alone, so a resumed run repeats an unbroken one.
@@ -75,9 +81,13 @@ class Trainer:
         with progress(f"Epoch {epoch + 1}", self.labelled.scored, "residues") as advance:
             for shard in self.labelled.shards(rng):
                 starts = rng.permutation(shard.stretch_starts(stretch, offset=int(rng.integers(stretch))))
-                steps = torch.as_tensor(starts, device=self.device).tensor_split(max(1, len(starts) // per_batch))
+                steps = torch.as_tensor(starts, device=self.device).tensor_split(
+                    max(1, len(starts) // per_batch)
+                )
                 for chosen in steps:
-                    self.optimiser.param_groups[0]["lr"] = self.schedule.rate(epoch + done / self.labelled.scored)
+                    self.optimiser.param_groups[0]["lr"] = self.schedule.rate(
+                        epoch + done / self.labelled.scored
+                    )
                     self.step(self._with_dropout(shard.batch(self.team.share(chosen), stretch), noise))
                     done += shard.scored / len(steps)
                     advance(shard.scored // len(steps))
@@ -98,7 +108,7 @@ class Trainer:
         self.optimiser.step()
 
     def _opinions(self, ensemble: Ensemble, batch: Batch) -> Tensor:
-        with torch.autocast("cuda", torch.bfloat16, enabled=self.device.type == "cuda"):
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.in_bfloat16):
             return ensemble.log_probabilities(batch.features.float(), batch.present)
 
     def _errors(self, opinions: Tensor, labels: Tensor) -> Tensor:
@@ -138,7 +148,9 @@ class Trainer:
         return Epoch(epoch, float(errors.mean()), ambiguity, estimated_error(errors, ambiguity))
 
     def _batches_of_fold(self, shard: Shard, fold: int) -> Iterator[tuple[Batch, Tensor]]:
-        starts = torch.as_tensor(self.team.share(shard.stretch_starts(_CHECK_STRETCH, fold=fold)).copy(), device=self.device)
+        starts = torch.as_tensor(
+            self.team.share(shard.stretch_starts(_CHECK_STRETCH, fold=fold)).copy(), device=self.device
+        )
         for chosen in starts.split(64 if self.device.type == "cpu" else 1024) if len(starts) else ():
             batch = shard.batch(chosen, _CHECK_STRETCH)
             yield batch, (batch.labels != UNSCORED) & (batch.folds == fold)

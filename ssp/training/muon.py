@@ -10,6 +10,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ssp.encoders.precision import is_fast_in_bfloat16
+
 _MOMENTUM = 0.95
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
@@ -40,8 +42,11 @@ def orthogonalised(matrices: Tensor) -> Tensor:
     """Each matrix with its singular vectors kept and its singular values pushed near 1."""
     if matrices.shape[1] > matrices.shape[2]:
         return orthogonalised(matrices.mT).mT.contiguous()
+    dtype = torch.bfloat16 if is_fast_in_bfloat16(matrices.device.type) else torch.float32
     a, b, c = _NEWTON_SCHULZ
-    x = (matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)).to(torch.bfloat16 if matrices.is_cuda else torch.float32)
+    x = (matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)).to(
+        dtype
+    )
     for _ in range(5):
         gram = x @ x.mT
         x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)

@@ -14,7 +14,7 @@ from torch import Tensor
 from ssp.catalogue import model_path
 from ssp.encoders import EncoderSpec
 from ssp.encoders.compact_network import LETTERS, Shape, forward
-from ssp.encoders.precision import choose_precision
+from ssp.encoders.precision import is_fast_in_bfloat16
 from ssp.errors import InputError
 from ssp.files import PathLike
 from ssp.formats.fasta import as_protein
@@ -35,6 +35,8 @@ logger = logging.getLogger(__name__)
 
 _OVERLAP = 96
 _DECODER_WIDTH = 384
+# Between checkpoints: about a minute on a GPU, and a few on a CPU.
+_GPU_CHECKPOINT_ROWS, _CPU_CHECKPOINT_ROWS = 500_000, 4000
 
 
 @dataclass(frozen=True)
@@ -54,9 +56,13 @@ class Student:
 
     def __init__(self, plan: Plan, parts: Sequence[int], device: str) -> None:
         self.plan, self.parts = plan, list(parts)
-        self.in_bfloat16 = choose_precision("auto", device, width=0) == "bfloat16"
+        self.in_bfloat16 = is_fast_in_bfloat16(device)
         width = plan.shape.width
-        heads = {"states": (width, parts[0]), "decoder": (width, _DECODER_WIDTH), "hidden": (_DECODER_WIDTH, parts[1])}
+        heads = {
+            "states": (width, parts[0]),
+            "decoder": (width, _DECODER_WIDTH),
+            "hidden": (_DECODER_WIDTH, parts[1]),
+        }
         rng = np.random.default_rng(plan.seed)
         self.weights = {}
         for name, (inputs, outputs) in (plan.shape.matrices() | heads).items():
@@ -66,7 +72,9 @@ class Student:
             self.weights[name] = torch.tensor(matrix, device=device, requires_grad=True)
 
     def features(self, letters: Tensor, chains: Tensor) -> Tensor:
-        one_hot = (letters[..., None] == torch.arange(LETTERS, device=letters.device)) & (chains > 0)[..., None]
+        one_hot = (letters[..., None] == torch.arange(LETTERS, device=letters.device)) & (chains > 0)[
+            ..., None
+        ]
         return forward(self.weights, self.plan.shape, one_hot.float(), chains, [slice(None)])
 
     def loss(self, lessons: Lessons) -> Tensor:
@@ -101,12 +109,14 @@ def distil(student: Student, lessons: Lessons, team: Team, checkpoint: Checkpoin
     rows = max(team.size, min(plan.rows, len(lessons.letters)))
     steps = max(1, len(lessons.letters) // rows)
     total = plan.epochs * steps
-    # Between checkpoints: about a minute on a GPU, and a few on a CPU.
-    interval = 5000 if device.type == "cuda" else math.ceil(4000 / rows)
+    interval = math.ceil((_GPU_CHECKPOINT_ROWS if device.type == "cuda" else _CPU_CHECKPOINT_ROWS) / rows)
     resumed = (checkpoint and checkpoint.restore(student.weights, optimiser)) or 0
     if resumed:
         logger.info("Resuming after step %d.", resumed)
-    with progress("Pretraining", total - resumed, "steps") as advance, torch.random.fork_rng([device] if device.type == "cuda" else []):
+    with (
+        progress("Pretraining", total - resumed, "steps") as advance,
+        torch.random.fork_rng([device] if device.type == "cuda" else []),
+    ):
         for first in range(resumed, total, interval):
             torch.manual_seed(int(np.random.default_rng([plan.seed, first, team.rank]).integers(2**62)))
             last = min(first + interval, total)

@@ -52,13 +52,15 @@ def default_recipe(encoder: str, residues: int, method: str, schedule: str, seed
     for value, choices in ((method, METHODS), (schedule, SCHEDULES)):
         if value not in choices:
             raise InputError(f"{value!r} is not one of {', '.join(choices)}")
-    projection, hidden, dropout = {"sparse": (0, 50, 0.0), "compact": (16, 32, 0.1)}.get(encoder, (32, 96, 0.2))
+    projection, hidden, dropout = {"sparse": (0, 50, 0.0), "compact": (16, 32, 0.1)}.get(
+        encoder, (32, 96, 0.2)
+    )
     if encoder == "sparse" and method == "single":
         hidden = 10  # the best size in §11.3
     if schedule == "dissertation":
         batch = round(math.sqrt(residues * (FOLDS - 1) / FOLDS))
-        rate = 0.05 if METHODS[method].error == "kl" else 0.3
+        rate = 0.5 if METHODS[method].error == "kl" else 3.0
         return Recipe(method, schedule, seed, 500, batch, 1, rate, 0.0, 0.0, projection, hidden)
     batch = min(8192, max(256, 2 ** round(math.log2(3 * math.sqrt(residues)))))
-    rate = 1e-2 if encoder == "sparse" else 2e-3
-    return Recipe(method, schedule, seed, 10, batch, 16, rate, 0.05, dropout, projection, hidden)
+    epochs, rate, decay = (14, 3e-2, 25 / math.sqrt(residues)) if encoder == "sparse" else (10, 2e-3, 0.05)
+    return Recipe(method, schedule, seed, epochs, batch, 16, rate, decay, dropout, projection, hidden)

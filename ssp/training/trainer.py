@@ -32,8 +32,8 @@ from ssp.training.recipe import METHODS, Recipe, default_recipe
 
 logger = logging.getLogger(__name__)
 
-# Ambiguity is a mean; more residues than this only slow each epoch.
-_MOST_UNLABELLED = 200_000
+# Ambiguity needs no more residues than the members' errors have, within these bounds.
+_FEWEST_UNLABELLED, _MOST_UNLABELLED = 10_000, 200_000
 
 
 def train(
@@ -103,7 +103,11 @@ def fit(
 ) -> ModelContents:
     team, runtime = join_team(runtime)
     method, alphabet = METHODS[recipe.method], chains[0].alphabet
-    labelled = [piece for chain, fold in zip(chains, folds, strict=True) for piece in labelled_pieces(chain, fold, spec.overlap)]
+    labelled = [
+        piece
+        for chain, fold in zip(chains, folds, strict=True)
+        for piece in labelled_pieces(chain, fold, spec.overlap)
+    ]
     if method.cross_validated:
         for_ambiguity = [piece for sequence in unseen for piece in unlabelled_pieces(sequence, spec.overlap)]
     else:
@@ -115,7 +119,9 @@ def fit(
         features = Features(encoder, [piece.sequence for piece in labelled + for_ambiguity], team)
         initial = start.ensemble.weights if start else _random_weights(recipe, encoder.width, len(alphabet))
         run = [recipe, spec.revision, spec.settings, encoder.precision, *chains, *unseen, *initial.values()]
-        ensemble = Ensemble({name: torch.tensor(array, device=runtime.device) for name, array in initial.items()})
+        ensemble = Ensemble(
+            {name: torch.tensor(array, device=runtime.device) for name, array in initial.items()}
+        )
         trainer = Trainer(recipe, ensemble, Corpus(labelled, features), Corpus(for_ambiguity, features), team)
         best, history = trainer.run(None if checkpoint is None else Checkpoint(checkpoint, run))
 
@@ -137,26 +143,36 @@ def fit(
 
 def _check_start(start: ModelContents, alphabet: Alphabet, recipe: Recipe) -> None:
     if start.alphabet != alphabet:
-        raise InputError(f"the model to start from predicts {start.alphabet.letters}, but the data has {alphabet.letters}")
+        raise InputError(
+            f"the model to start from predicts {start.alphabet.letters}, but the data has {alphabet.letters}"
+        )
     if start.ensemble.members != METHODS[recipe.method].members:
-        raise InputError(f"the model to start from has {start.ensemble.members} members, which {recipe.method} has not")
+        raise InputError(
+            f"the model to start from has {start.ensemble.members} members, which {recipe.method} has not"
+        )
 
 
 def _unseen_sequences(unlabelled: Iterable[Any] | None, chains: Sequence[Chain], seed: int) -> list[str]:
     """A random sample of the unlabelled sequences that no member trains on."""
-    proteins = read_fasta(bundled("data/unlabelled.fasta.gz")) if unlabelled is None else map(as_protein, unlabelled)
+    proteins = (
+        read_fasta(bundled("data/unlabelled.fasta.gz")) if unlabelled is None else map(as_protein, unlabelled)
+    )
     sequences = sorted({protein.sequence for protein in proteins} - {chain.sequence for chain in chains})
     if not sequences:
         raise InputError("every unlabelled sequence is also a training chain; ambiguity needs others")
     np.random.default_rng(seed).shuffle(sequences)
-    return next(batches(sequences, _MOST_UNLABELLED))
+    labelled = sum(len(chain.sequence) for chain in chains)
+    return next(batches(sequences, min(max(labelled, _FEWEST_UNLABELLED), _MOST_UNLABELLED)))
 
 
 def _random_weights(recipe: Recipe, width: int, states: int) -> dict[str, np.ndarray]:
     rng = np.random.default_rng(recipe.seed)
     members = METHODS[recipe.method].members
     layers = {"projection": (recipe.projection, width)} if recipe.projection else {}
-    layers |= {"hidden": (recipe.hidden, WINDOW * (recipe.projection or width)), "output": (states, recipe.hidden)}
+    layers |= {
+        "hidden": (recipe.hidden, WINDOW * (recipe.projection or width)),
+        "output": (states, recipe.hidden),
+    }
     weights = {}
     for name, (units, inputs) in layers.items():
         weights[name] = rng.standard_normal((members, units, inputs), np.float32) * inputs**-0.5

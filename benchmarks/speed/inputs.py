@@ -1,0 +1,70 @@
+"""The benchmark's inputs, all cut from real proteins."""
+
+import random
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import ssp
+
+
+class Input(NamedTuple):
+    path: Path
+    residues: int
+
+
+class Inputs:
+    def __init__(self, data: Path, scratch: Path) -> None:
+        self.data, self.scratch = data, scratch
+
+    @cached_property
+    def _human(self) -> list[str]:
+        proteome = ssp.read_fasta(self.data / "unlabelled/human_proteome.fasta.gz")
+        sequences = [protein.sequence for protein in proteome]
+        random.Random(0).shuffle(sequences)
+        return sequences
+
+    def write(self, name: str, sequences: Iterable[str]) -> Input:
+        sequences = list(sequences)
+        path = self.scratch / f"{name}.fasta"
+        path.write_text("".join(f">p{index}\n{sequence}\n" for index, sequence in enumerate(sequences)))
+        return Input(path, sum(map(len, sequences)))
+
+    def proteome(self, residues: float = float("inf")) -> Input:
+        """The human proteome, or a random sample of it."""
+        total = 0
+        return self.write(
+            f"human-{residues}", (each for each in self._human if (total := total + len(each)) <= residues)
+        )
+
+    def one_protein(self) -> Input:
+        return self.write("one", [next(each for each in self._human if len(each) == 250)])
+
+    def titin(self) -> Input:
+        return self.write("titin", [max(self._human, key=len)])
+
+    def peptides(self, count: int) -> Input:
+        """Of 8 to 25 residues."""
+        rng = random.Random(0)
+        cuts = (
+            each[start : start + rng.randint(8, 25)]
+            for each in self._human
+            for start in range(0, len(each) - 25, 25)
+        )
+        return self.write("peptides", islice(cuts, count))
+
+    def pdb_chains(self, count: int) -> list[str]:
+        return [chain.sequence for chain in ssp.read_dataset(self.data / "valid_pdb.tsv.gz")[:count]]
+
+    def training_set(self, residues: float = float("inf"), chains: int | None = None) -> Path:
+        """A random part of train_pdb."""
+        everything = ssp.read_dataset(self.data / "train_pdb.tsv.gz")
+        random.Random(0).shuffle(everything)
+        total = 0
+        path = self.scratch / "training.tsv"
+        ssp.write_dataset(
+            [each for each in everything[:chains] if (total := total + len(each.sequence)) <= residues], path
+        )
+        return path

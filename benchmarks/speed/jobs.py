@@ -1,0 +1,44 @@
+"""Everything but plain prediction."""
+
+import subprocess
+import sys
+
+import ssp
+from benchmarks.speed.inputs import Inputs
+from benchmarks.speed.measure import SSP, measure
+from benchmarks.tables import print_header, print_row
+
+
+def training(inputs: Inputs, models: list[str]) -> None:
+    print_header("Training", "data", "encoder", "s", "peak MB", "Q3 on valid_pdb", "`ssp evaluate`, s")
+    valid, model = inputs.data / "valid_pdb.tsv.gz", inputs.scratch / "trained.h5"
+    for title, encoder, size in [
+        ("50 chains", "compact", {"chains": 50}),
+        ("500 chains", "compact", {"chains": 500}),
+        ("97,000 residues", "sparse", {"residues": 97_000}),
+        ("all of train_pdb", "sparse", None),
+    ]:
+        data = inputs.training_set(**size) if size else inputs.data / "train_pdb.tsv.gz"
+        cost = measure(*SSP, "train", data, "-o", model, "--encoder", encoder)
+        q3 = ssp.evaluate(ssp.load(model), ssp.read_dataset(valid)).q3
+        scoring = measure(*SSP, "evaluate", valid, "-m", model)
+        print_row(
+            title, encoder, f"{cost.wall:.0f}", f"{cost.megabytes:,.0f}", f"{q3:.1f}", f"{scoring.wall:.1f}"
+        )
+
+
+def msa(inputs: Inputs, models: list[str]) -> None:
+    _run("Alignments", "benchmarks.msa", inputs.data, "--only", "time")
+
+
+def dataset(inputs: Inputs, models: list[str]) -> None:
+    _run("Structures", "benchmarks.dataset", inputs.data / "structures")
+
+
+def meta(inputs: Inputs, models: list[str]) -> None:
+    _run("ssp.meta", "benchmarks.meta.speed")
+
+
+def _run(title: str, module: str, *arguments: object) -> None:
+    print(f"\n## {title}\n", flush=True)
+    subprocess.run([sys.executable, "-m", module, *map(str, arguments)], check=True)

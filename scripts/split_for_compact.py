@@ -1,0 +1,72 @@
+"""Splits the data for the compact model: chains for its ensemble, and unrelated sequences for its encoder.
+
+An encoder partly memorises the families that it was pretrained on. An ensemble trained on those would be
+overconfident, and its error estimate too low.
+
+python scripts/split_for_compact.py DATA OUT_FOLDER
+"""
+
+import csv
+import random
+import subprocess
+from collections import defaultdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+import ssp
+from ssp.files import open_text
+
+CANDIDATES = 2600
+# Holding out a chain costs the encoder all its relatives, so large families stay with the encoder.
+MOST_RELATIVES = 8
+
+
+def write_fasta(sequences: dict[int, str], path: Path) -> Path:
+    path.write_text("".join(f">{number}\n{sequence}\n" for number, sequence in sequences.items()))
+    return path
+
+
+def relatives(queries: list[int], sequences: dict[int, str]) -> dict[int, set[int]]:
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        query = write_fasta({number: sequences[number] for number in queries}, folder / "query")
+        target = write_fasta(sequences, folder / "target")
+        search = ["mmseqs", "easy-search", query, target, folder / "hits", folder / "work", "-s", "6.5", "-e", "1e-3"]
+        subprocess.run(search, check=True, stdout=subprocess.DEVNULL)
+        found = defaultdict(set)
+        for query, target, identity, length, *_ in map(str.split, (folder / "hits").read_text().splitlines()):
+            if query != target and float(identity) >= 0.25 and int(length) >= 40:
+                found[int(query)].add(int(target))
+    return found
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, path_type=Path))
+@click.argument("out", type=click.Path(exists=True, path_type=Path))
+def main(data: Path, out: Path) -> None:
+    chains = ssp.read_dataset(data / "train_pdb.tsv.gz")
+    others = [*ssp.read_dataset(data / "train_alphafold_human.tsv.gz"), *ssp.read_fasta(data / "unlabelled/swissprot50.fasta.gz")]
+    sequences = dict(enumerate(record.sequence for record in [*chains, *others]))
+
+    # NetSurfP's chains have true masks and one version of DSSP.
+    first_of_cluster: dict[str, int] = {}
+    with open_text(data / "train_pdb.tsv.gz") as table:
+        for number, row in enumerate(csv.DictReader(table, dialect="excel-tab")):
+            if row["source"] == "netsurfp2":
+                first_of_cluster.setdefault(row["cluster"], number)
+    candidates = sorted(first_of_cluster.values())
+    random.Random(0).shuffle(candidates)
+    found = relatives(candidates[:CANDIDATES], sequences)
+    held = sorted(number for number in candidates[:CANDIDATES] if len(found[number]) <= MOST_RELATIVES)
+
+    clusters = {chains[number].cluster for number in held}
+    dropped = {number for number, chain in enumerate(chains) if chain.cluster in clusters}
+    dropped.update(*(found[number] for number in held))
+    ssp.write_dataset([chains[number] for number in held], out / "held_out.tsv")
+    write_fasta({number: each for number, each in sequences.items() if number not in dropped}, out / "pretrain.fasta")
+
+
+if __name__ == "__main__":
+    main()

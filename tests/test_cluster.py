@@ -1,0 +1,56 @@
+import os
+import signal
+import socket
+
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster
+
+import ssp
+from ssp import cluster
+from ssp.resources import bundled
+
+
+@pytest.fixture(scope="module")
+def workers():
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as local,
+        Client(local, set_as_default=False) as client,
+    ):
+        yield client
+
+
+def test_a_killed_worker_changes_nothing_and_work_in_flight_is_bounded(workers, proteins):
+    read = []
+
+    def sequences():
+        for sequence in proteins * 12:
+            read.append(sequence)
+            yield sequence
+
+    stream = ssp.load("classic", scheduler=workers.scheduler.address).predict_many(sequences())
+    predictions = [next(stream)]
+    assert len(read) < len(proteins) * 6
+    os.kill(min(workers.run(os.getpid).values()), signal.SIGKILL)
+    predictions += stream
+    for found, expected in zip(
+        predictions, list(ssp.load("classic").predict_many(proteins)) * 12, strict=True
+    ):
+        assert found.sequence == expected.sequence
+        np.testing.assert_allclose(found.probabilities, expected.probabilities, atol=1e-5)
+
+
+def test_the_command_gives_the_same_output(workers, ssp_command):
+    fasta = bundled("data/examples.fasta")
+    on_cluster = ssp_command("predict", fasta, "--scheduler", workers.scheduler.address)
+    assert on_cluster.returncode == 0
+    assert on_cluster.stdout == ssp_command("predict", fasta).stdout
+
+
+def test_a_scheduler_that_is_not_there(monkeypatch):
+    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.3)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))  # bound but not listening, so connections are refused
+        with pytest.raises(ssp.SetupError, match="cannot reach"):
+            ssp.load(scheduler=f"tcp://127.0.0.1:{ours.getsockname()[1]}").predict("MKV")
