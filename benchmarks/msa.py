@@ -61,7 +61,7 @@ def report_accuracy(model: ssp.Model, chains: list[ssp.Chain], alignments: list[
 
 
 def time_deep_alignment(model_name: str, alignments: list[Alignment]) -> None:
-    """The whole command, on a real alignment of 300 columns or more, filled out with mutated copies of its rows."""
+    """The whole command, on a real alignment filled out with mutated copies of its rows."""
     real = max((each.columns() for each in alignments if len(each.query.sequence) >= 300), key=len)
     rng = np.random.default_rng(0)
     rows = real[np.arange(DEEP_ROWS) % len(real)]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ssp.alphabet import SS8, SS8_TO_SS3
 from ssp.formats.alignment import as_alignment
 from ssp.formats.residues import looks_like_nucleotides
 from ssp.meta.arrays import softmax
@@ -18,10 +19,13 @@ from ssp.prediction import Prediction
 if TYPE_CHECKING:
     from ssp.model import Model
 
-MAX_SEQUENCES = 64
+# Chosen on valid_pdb, where three times as many sequences gained nothing.
+MAX_SEQUENCES = 32
+_SHARPENING = 1.2
 
+_MAX_SHARPENING = 2
 _FLANK = 50
-_SMALLEST_PROBABILITY = 1e-12
+_TINY = 1e-12
 
 
 def predict_alignment(model: "Model", alignment: Alignment | Iterable[Any]) -> Prediction:
@@ -33,32 +37,30 @@ def predict_alignment(model: "Model", alignment: Alignment | Iterable[Any]) -> P
     alignment = as_alignment(alignment)
     columns = alignment.columns()
     in_query = columns[0] != GAP
-    columns = columns[:, in_query]
-    flanked = {
-        n: _with_flanks(alignment.rows[n], alignment.rows[0]) for n in diverse_rows(columns, MAX_SEQUENCES)
-    }
-    rows = {
-        n: row for n, row in flanked.items() if n == 0 or not looks_like_nucleotides(row.protein.sequence)
-    }
+    rows = _rows_to_predict(alignment, columns[:, in_query])
     predictions = list(model.predict_many(row.protein for row in rows.values()))
     query = replace(predictions[0], alignment=alignment)
     if len(rows) == 1:
         return query
 
-    columns = columns[list(rows)]
-    identity = identities(columns)
-    weights = column_weights(columns, identity)
     residues = [row.residue_numbers()[in_query] for row in rows.values()]
-    opinions = np.array([p.state_probabilities[n] for p, n in zip(predictions, residues, strict=True)])
-    ambiguities = np.array([p.ambiguity[n] for p, n in zip(predictions, residues, strict=True)])
-    pooled = log_opinion_pool(np.log(np.maximum(opinions, _SMALLEST_PROBABILITY)), weights)
-    diversity = 1 - member_mean(identity @ weights, weights)
-
     # Residues of the query that are insertions in the alignment keep their own prediction.
     probabilities, ambiguity = query.state_probabilities.copy(), query.ambiguity.copy()
-    probabilities[residues[0]] = _sharpened(pooled, diversity)
-    ambiguity[residues[0]] = member_mean(ambiguities, weights) + pooled.ambiguity
+    probabilities[residues[0]], ambiguity[residues[0]] = _pool(
+        predictions, residues, columns[list(rows)][:, in_query]
+    )
     return replace(query, state_probabilities=probabilities, ambiguity=ambiguity)
+
+
+def _rows_to_predict(alignment: Alignment, columns: NDArray[np.uint8]) -> dict[int, Row]:
+    """By row number, the query first."""
+    query, *homologues = diverse_rows(columns, MAX_SEQUENCES)
+    rows = {query: alignment.rows[query]}
+    for number in homologues:
+        row = _with_flanks(alignment.rows[number], rows[query])
+        if not looks_like_nucleotides(row.protein.sequence):  # the model would refuse it
+            rows[number] = row
+    return rows
 
 
 def _with_flanks(row: Row, query: Row) -> Row:
@@ -72,13 +74,37 @@ def _with_flanks(row: Row, query: Row) -> Row:
     return Row(row.header, left + core + right)
 
 
+def _pool(
+    predictions: list[Prediction], residues: list[NDArray[np.intp]], columns: NDArray[np.uint8]
+) -> tuple[NDArray, NDArray]:
+    """State probabilities and ambiguity by column. ``residues`` is each sequence's index at each column."""
+    identity = identities(columns)
+    weights = column_weights(columns, identity)
+
+    def by_column(values: Iterable[NDArray]) -> NDArray:
+        return np.array([each[numbers] for each, numbers in zip(values, residues, strict=True)])
+
+    def pool(opinions: Iterable[NDArray]) -> Pooled:
+        return log_opinion_pool(np.log(np.maximum(by_column(opinions), _TINY)), weights)
+
+    states = pool(p.state_probabilities for p in predictions)
+    ambiguity = member_mean(by_column(p.ambiguity for p in predictions), weights) + states.ambiguity
+    diversity = 1 - member_mean(identity @ weights, weights)
+    reported = _sharpened(pool(p.probabilities for p in predictions), diversity)
+    if predictions[0].alphabet != SS8:
+        return reported, ambiguity
+    # The eight-state pool only divides up each of the three states.
+    eight = np.exp(states.log_probabilities)
+    return eight * ((reported / (eight @ SS8_TO_SS3)) @ SS8_TO_SS3.T), ambiguity
+
+
 def _sharpened(pooled: Pooled, diversity: NDArray[np.float64]) -> NDArray[np.float64]:
     """Each opinion is hedged against noise that the pool averages out, so the pool alone is too timid.
 
-    The ambiguity measures that noise and the pool's distance from a uniform guess measures the signal. The
-    logits grow by their ratio, shared among the columns by how diverse the sequences there are.
+    The ambiguity measures that noise, and the pool's divergence from a uniform guess measures the signal.
+    The logits grow by their ratio, shared among the columns by how diverse the sequences there are.
     """
     logs = pooled.log_probabilities
     signal = (np.exp(logs) * logs).sum(axis=1).mean() + np.log(logs.shape[1])
-    gain = pooled.ambiguity.mean() / max(signal * diversity.mean(), _SMALLEST_PROBABILITY)
-    return softmax(logs * (1 + gain * diversity)[:, None])
+    gain = _SHARPENING * pooled.ambiguity.mean() / max(signal * diversity.mean(), _TINY)
+    return softmax(logs * (1 + np.clip(gain, 0, _MAX_SHARPENING) * diversity)[:, None])

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from ssp.msa.alignment import GAP
 
+# A row of 85% identity counts as half a copy.
 _KINSHIP_POWER = 4
-_QUERY_BONUS = 2
 
 
 def diverse_rows(columns: NDArray[np.uint8], count: int) -> list[int]:
@@ -34,9 +34,8 @@ def identities(columns: NDArray[np.uint8]) -> NDArray[np.float64]:
 
 
 def column_weights(columns: NDArray[np.uint8], identity: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Each row's share of each column, and none at its gaps. Close relatives share one vote between them."""
+    """Each row's share of each column: its identity to the query, split among its near copies there."""
     filled = columns != GAP
-    relatives = identity**_KINSHIP_POWER @ filled
-    weights = np.divide(1, relatives, out=np.zeros(columns.shape), where=filled)
-    weights[0] *= _QUERY_BONUS
+    copies = identity**_KINSHIP_POWER @ filled
+    weights = np.divide(identity[0, :, None], copies, out=np.zeros(columns.shape), where=filled)
     return weights / weights.sum(axis=0)

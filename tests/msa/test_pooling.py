@@ -52,12 +52,21 @@ def test_copies_of_a_homologue_change_nothing(model):
     assert not np.allclose(once.probabilities, model.predict(UBIQUITIN).probabilities, atol=0.01)
 
 
+def test_eight_states_stay_a_distribution_and_change_with_the_pool():
+    compact = ssp.load("compact")
+    pooled = ssp.predict_alignment(compact, [UBIQUITIN, NEDD8[:40] + "-" * 36])
+    plain = compact.predict(UBIQUITIN).state_probabilities
+    assert pooled.state_probabilities.sum(axis=1) == pytest.approx([1] * 76, abs=1e-5)
+    assert pooled.state_probabilities[40:] == pytest.approx(plain[40:], abs=1e-5)
+    assert np.abs(pooled.state_probabilities[:40] - plain[:40]).max() > 0.05
+
+
 def test_each_column_pools_its_own_residues_and_the_rest_keep_their_opinion():
     toy = ByLetter()
-    pooled = ssp.predict_alignment(toy, a3m("MK-ElAD", "wW-YyyFH-"))
-    assert pooled.sequence == "MKELAD"
+    pooled = ssp.predict_alignment(toy, a3m("MK-ElADGGG", "wW-YyyFH-GGG"))
+    assert pooled.sequence == "MKELADGGG"
     for position, (own, other) in {0: "MW", 2: "EF", 4: "AH"}.items():
-        # The query counts double, and nothing else is shared between these two rows.
+        # The homologue is half identical, so the query counts double.
         mean = toy.opinions[own] ** (2 / 3) * toy.opinions[other] ** (1 / 3)
         assert pooled.ambiguity[position] == pytest.approx(0.01 - np.log(mean.sum()), abs=1e-6)
         found = np.diff(np.log(pooled.probabilities[position])) / np.diff(np.log(mean))

@@ -44,10 +44,12 @@ def test_weights_sum_to_one_and_skip_gaps(texts):
     columns = columns_of(texts)
     weights = column_weights(columns, identities(columns))
     assert weights.sum(axis=0) == pytest.approx(1)
-    assert np.array_equal(weights > 0, columns != ord("-"))
+    assert not weights[columns == ord("-")].any()
+    assert weights[0].all()
 
 
-def test_copies_share_the_vote_of_one_sequence():
-    columns = columns_of(["MMMM", "KKKK", *["EEEE"] * 9])
+def test_copies_share_about_one_vote_and_an_unrelated_row_has_none():
+    columns = columns_of(["MMMMMMMM", "MMKKKKKK", *["EEEEEEMM"] * 9, "WWWWWWWW"])
     weights = column_weights(columns, identities(columns))
-    assert weights[2:].sum(axis=0) == pytest.approx(weights[1])
+    assert weights[2:11].sum(axis=0) == pytest.approx(weights[1], rel=0.01)
+    assert not weights[11].any()
