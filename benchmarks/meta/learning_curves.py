@@ -20,12 +20,18 @@ METHODS = {
 LARGEST_SIZE = {0: 1000, 0.1: 4642, 0.5: 5000}  # by the deviation of the noise
 
 
+def network(function: str, method: str) -> meta.Network:
+    """The dissertation's shapes."""
+    member, expert = ((20, 20), 10) if function == "spiral" else (25, 5)
+    return meta.Network(hidden=expert if method == "DynCo" else member, activation="tanh")
+
+
 def log_errors(function: str, sd: float, sizes: np.ndarray, runs: int) -> np.ndarray:
     """Shape (sizes, methods): the logarithm of the mean over runs."""
     errors = [
-        generated(function, size, 2000, sd, seed).error(method(random_state=seed))
+        generated(function, size, 2000, sd, seed).error(method(network(function, name), random_state=seed))
         for size in sizes
-        for method in METHODS.values()
+        for name, method in METHODS.items()
         for seed in range(runs)
     ]
     return np.log10(np.reshape(errors, (len(sizes), len(METHODS), runs)).mean(axis=2))
