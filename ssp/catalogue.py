@@ -13,7 +13,7 @@ from ssp.model import Model
 from ssp.resources import bundled
 from ssp.runtime import Runtime
 
-DEFAULT = "classic"
+DEFAULT = "compact"
 SHIPPED = ("classic", "compact", *CHECKPOINTS)
 
 

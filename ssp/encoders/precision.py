@@ -34,6 +34,10 @@ def is_fast_in_bfloat16(device: str) -> bool:
     return device == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
+def training_type(device: str) -> torch.dtype:
+    return torch.bfloat16 if is_fast_in_bfloat16(device) else torch.float32
+
+
 def linear_layer(weight: Tensor, bias: Tensor, precision: str) -> Linear:
     if precision == "int8":
         return Int8Linear(weight, bias)

@@ -1,8 +1,10 @@
 """Versioned HDF5 files. Each names its kind and format version, and is written whole or not at all."""
 
-from collections.abc import Iterator, Mapping
+import io
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import h5py
 import numpy as np
@@ -12,13 +14,39 @@ from ssp.errors import InputError
 from ssp.files import PathLike, atomic_path
 
 
+class _FailsOnClose(io.FileIO):
+    """Holds back a write error, such as a full disk, until it is closed. HDF5 crashes if it meets one itself."""
+
+    failure: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        rest = memoryview(data)
+        while rest and not self.failure:
+            rest = rest[self._attempt(super().write, rest) :]
+        return len(data)
+
+    def truncate(self, size: int | None = None) -> int:
+        return self._attempt(super().truncate, size)
+
+    def _attempt(self, operation: Callable[[Any], int], argument: Any) -> int:
+        try:
+            return operation(argument)
+        except OSError as error:
+            self.failure = error
+            return 0
+
+    def __exit__(self, *exception: Any) -> None:
+        self.close()
+        if self.failure:
+            raise self.failure
+
+
 @contextmanager
 def create_container(path: PathLike, kind: str, version: int) -> Iterator[h5py.File]:
-    # Through a Python file, a full disk is an ordinary OSError. The 1.10 layout checksums its metadata.
     with (
         atomic_path(path) as scratch,
-        scratch.open("w+b") as stream,
-        h5py.File(stream, "w", libver=("v110", "v110")) as file,
+        _FailsOnClose(scratch, "w+") as stream,
+        h5py.File(stream, "w", libver=("v110", "v110")) as file,  # this layout checksums its metadata
     ):
         file.attrs.update(format=f"ssp {kind}", format_version=version, written_by=f"ssp {ssp.__version__}")
         yield file

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ssp.encoders.precision import is_fast_in_bfloat16
+from ssp.encoders.precision import training_type
 from ssp.ensemble import Ensemble
 from ssp.meta.opinion_pool import estimated_error, log_opinion_pool, member_mean
 from ssp.progress import progress
@@ -40,7 +40,7 @@ class Trainer:
         self.schedule = schedule_of(recipe)
         self.weights = [weight.requires_grad_() for weight in ensemble.weights.values()]
         self.device = self.weights[0].device
-        self.in_bfloat16 = is_fast_in_bfloat16(self.device.type)
+        self.dtype = training_type(self.device.type)
         self.optimiser = self.schedule.optimiser(self.weights)
         self.held_out = torch.arange(self.method.members, device=self.device) * self.method.cross_validated
 
@@ -82,7 +82,7 @@ class Trainer:
             for shard in self.labelled.shards(rng):
                 starts = rng.permutation(shard.stretch_starts(stretch, offset=int(rng.integers(stretch))))
                 steps = torch.as_tensor(starts, device=self.device).tensor_split(
-                    max(1, len(starts) // per_batch)
+                    max(1, round(len(starts) / per_batch))
                 )
                 for chosen in steps:
                     self.optimiser.param_groups[0]["lr"] = self.schedule.rate(
@@ -95,8 +95,10 @@ class Trainer:
     def _with_dropout(self, batch: Batch, noise: torch.Generator) -> Batch:
         if not self.recipe.dropout:
             return batch
-        kept = torch.rand(batch.features.shape, generator=noise, device=self.device) >= self.recipe.dropout
-        return batch._replace(features=batch.features * kept / (1 - self.recipe.dropout))
+        # A feature is dropped from a whole stretch, or the window would recover it from the neighbours.
+        stretches, _, width = batch.features.shape
+        kept = torch.rand((stretches, 1, width), generator=noise, device=self.device) >= self.recipe.dropout
+        return batch._replace(features=batch.features.mul_((kept / (1 - self.recipe.dropout)).half()))
 
     def step(self, batch: Batch) -> None:
         """All members see the batch, but a member's loss leaves out its own fold."""
@@ -108,8 +110,10 @@ class Trainer:
         self.optimiser.step()
 
     def _opinions(self, ensemble: Ensemble, batch: Batch) -> Tensor:
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.in_bfloat16):
-            return ensemble.log_probabilities(batch.features.float(), batch.present)
+        # The last bias stays in float32, which carries the softmax and the errors with it.
+        weights = {name: weight.to(self.dtype) for name, weight in ensemble.weights.items()}
+        weights["output_bias"] = ensemble.weights["output_bias"]
+        return Ensemble(weights).log_probabilities(batch.features.to(self.dtype), batch.present)
 
     def _errors(self, opinions: Tensor, labels: Tensor) -> Tensor:
         """(members, residues)"""

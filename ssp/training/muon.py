@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ssp.encoders.precision import is_fast_in_bfloat16
+from ssp.encoders.precision import training_type
 
 _MOMENTUM = 0.95
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
@@ -42,7 +42,7 @@ def orthogonalised(matrices: Tensor) -> Tensor:
     """Each matrix with its singular vectors kept and its singular values pushed near 1."""
     if matrices.shape[1] > matrices.shape[2]:
         return orthogonalised(matrices.mT).mT.contiguous()
-    dtype = torch.bfloat16 if is_fast_in_bfloat16(matrices.device.type) else torch.float32
+    dtype = training_type(matrices.device.type)
     a, b, c = _NEWTON_SCHULZ
     x = (matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)).to(
         dtype

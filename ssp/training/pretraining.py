@@ -45,7 +45,7 @@ class Plan:
     rows: int = 96  # in a batch
     rate: float = 3e-3
     weight_decay: float = 0.1
-    mutation: float = 0.6  # the largest share of a row's residues that are drawn again
+    mutation: float = 0.5  # the largest share of a row's residues that are drawn again
     hidden_weight: float = 1.0  # of the hidden-state loss, against that of the states
     seed: int = 0
     shape: Shape = field(default_factory=Shape)
@@ -157,7 +157,7 @@ def pretrain(
     if (residues := sum(map(len, sequences))) < ROW:
         raise InputError(f"pretraining needs at least {ROW} residues, and millions to be of use")
     # Short runs need small batches to get enough steps.
-    plan = Plan(epochs, rows or min(Plan.rows, max(4, epochs * residues // (3000 * ROW))), seed=seed)
+    plan = Plan(epochs, rows or min(Plan.rows, max(4, epochs * residues // (5000 * ROW))), seed=seed)
     team, runtime = join_team(Runtime(**runtime_options))
     with torch_threads(runtime.thread_count):
         source = Teacher(read_model(model_path(teacher)), sequences, runtime)

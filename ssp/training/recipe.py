@@ -1,7 +1,7 @@
 """The settings of a training run, and the defaults for each encoder and size of data."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from ssp.errors import InputError
@@ -48,19 +48,44 @@ class Recipe:
             raise InputError("epochs must be at least 1, and the seed at least 0")
 
 
+class _Defaults(NamedTuple):
+    projection: int
+    hidden: int
+    epochs: int
+    stretch: int
+    rate: float
+    dropout: float
+    decay: float  # over the square root of the residues: the fewer they are, the more the weights are held back
+
+
+_DEFAULTS = {
+    "sparse": _Defaults(0, 50, epochs=14, stretch=16, rate=3e-2, dropout=0.0, decay=25),
+    "compact": _Defaults(16, 32, epochs=10, stretch=16, rate=6e-3, dropout=0.05, decay=35),
+    "esm2": _Defaults(32, 96, epochs=6, stretch=32, rate=6e-3, dropout=0.1, decay=35),
+}
+
+
 def default_recipe(encoder: str, residues: int, method: str, schedule: str, seed: int) -> Recipe:
     for value, choices in ((method, METHODS), (schedule, SCHEDULES)):
         if value not in choices:
             raise InputError(f"{value!r} is not one of {', '.join(choices)}")
-    projection, hidden, dropout = {"sparse": (0, 50, 0.0), "compact": (16, 32, 0.1)}.get(
-        encoder, (32, 96, 0.2)
+    usual = _DEFAULTS[encoder.partition("-")[0]]
+    recipe = Recipe(
+        method,
+        schedule,
+        seed,
+        usual.epochs,
+        batch=min(8192, max(128, 2 ** round(math.log2(3 * math.sqrt(residues))))),
+        stretch=usual.stretch,
+        rate=usual.rate,
+        weight_decay=usual.decay / math.sqrt(residues),
+        dropout=usual.dropout,
+        projection=usual.projection,
+        hidden=10 if (encoder, method) == ("sparse", "single") else usual.hidden,  # the best size in §11.3
     )
-    if encoder == "sparse" and method == "single":
-        hidden = 10  # the best size in §11.3
-    if schedule == "dissertation":
-        batch = round(math.sqrt(residues * (FOLDS - 1) / FOLDS))
-        rate = 0.5 if METHODS[method].error == "kl" else 3.0
-        return Recipe(method, schedule, seed, 500, batch, 1, rate, 0.0, 0.0, projection, hidden)
-    batch = min(8192, max(256, 2 ** round(math.log2(3 * math.sqrt(residues)))))
-    epochs, rate, decay = (14, 3e-2, 25 / math.sqrt(residues)) if encoder == "sparse" else (10, 2e-3, 0.05)
-    return Recipe(method, schedule, seed, epochs, batch, 16, rate, decay, dropout, projection, hidden)
+    if schedule == "fast":
+        return recipe
+    # The dissertation states neither the first batch nor the rate; the squared error has smaller gradients.
+    rate = (0.5 if METHODS[method].error == "kl" else 3.0) / (10 if usual.projection else 1)
+    batch = max(1, round(math.sqrt(residues * (FOLDS - 1) / FOLDS)))
+    return replace(recipe, epochs=500, batch=batch, stretch=1, rate=rate, weight_decay=0.0, dropout=0.0)

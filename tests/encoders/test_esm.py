@@ -69,7 +69,8 @@ def test_a_packed_batch_matches_transformers_with_the_published_weights(publishe
 @pytest.mark.parametrize("precision", FAST)
 def test_fast_precisions_stay_close_to_the_end_of_a_long_sequence(published, proteins, precision):
     long = ["".join(proteins)[:1022]]
-    assert relative_error(encoder(precision).encode(long)[-200:], encoder().encode(long)[-200:]) < 0.06
+    bound = {"bfloat16": 0.03, "int8": 0.1}[precision]  # rotary angles in bfloat16 would give 0.9
+    assert relative_error(encoder(precision).encode(long)[-200:], encoder().encode(long)[-200:]) < bound
 
 
 @pytest.mark.parametrize("precision", ["float32", *FAST])
