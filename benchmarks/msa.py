@@ -78,9 +78,7 @@ def time_deep_alignment(model_name: str, alignments: list[Alignment]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("swissprot", type=Path)
     parser.add_argument("--model")

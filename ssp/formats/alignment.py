@@ -79,9 +79,7 @@ class _Builder:
             if (found := width(row.text)) == expected:
                 aligned.append(row)
             else:
-                self._refuse(
-                    record, f"it has {found:,} columns and the query has {expected:,}; is it aligned?"
-                )
+                self._refuse(record, f"it has {found:,} columns and the query has {expected:,}; is it aligned?")
         notes = [note for note in notes if len(note.text) == expected]
         if is_a3m:
             aligned = [Row(header, text.replace(".", "")) for header, text in aligned]

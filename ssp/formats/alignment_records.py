@@ -46,9 +46,7 @@ def _filled_lines(stream: TextIO, name: str) -> NumberedLines:
         if len(line) > MAX_LINE_CHARACTERS:
             raise InputError(f"{name}, line {number}: a line has at most {MAX_LINE_CHARACTERS:,} characters")
         if characters > MAX_FILE_CHARACTERS:
-            raise InputError(
-                f"{name}: an alignment has at most {MAX_FILE_CHARACTERS:,} characters; filter it"
-            )
+            raise InputError(f"{name}: an alignment has at most {MAX_FILE_CHARACTERS:,} characters; filter it")
         if filled := line.strip(_PADDING):
             yield number, filled
 

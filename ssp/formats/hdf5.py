@@ -30,9 +30,7 @@ class Hdf5Writer(Writer[Path]):
 
     def begin(self, first: Prediction) -> None:
         self._file = self._open_files.enter_context(create_container(self.out, KIND, FORMAT_VERSION))
-        self._file.attrs.update(
-            model=first.model, alphabet=first.alphabet.name, letters=first.alphabet.letters
-        )
+        self._file.attrs.update(model=first.model, alphabet=first.alphabet.name, letters=first.alphabet.letters)
 
     def write(self, prediction: Prediction) -> None:
         if self._buffered_residues >= _BUFFERED_RESIDUES:
@@ -52,9 +50,7 @@ class Hdf5Writer(Writer[Path]):
         self._append("id", np.array([p.id for p in batch], h5py.string_dtype()))
         self._append("length", np.array([len(p) for p in batch], np.int64))
         self._append("sequence", np.frombuffer("".join(p.sequence for p in batch).encode(), "S1"))
-        self._append(
-            "probabilities", np.concatenate([p.state_probabilities for p in batch], dtype=np.float32)
-        )
+        self._append("probabilities", np.concatenate([p.state_probabilities for p in batch], dtype=np.float32))
         self._append("ambiguity", np.concatenate([p.ambiguity for p in batch], dtype=np.float32))
 
     def _append(self, name: str, rows: np.ndarray) -> None:

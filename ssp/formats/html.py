@@ -40,9 +40,7 @@ class HtmlWriter(Writer[TextIO]):
     def write(self, prediction: Prediction) -> None:
         details = json.dumps(_details(prediction), separators=(",", ":"))
         packed = base64.b64encode(zlib.compress(details.encode())).decode()
-        counts = ",".join(
-            str(prediction.labels.count(state)) for state in prediction.alphabet.reported.letters
-        )
+        counts = ",".join(str(prediction.labels.count(state)) for state in prediction.alphabet.reported.letters)
         self.out.write(
             f'<script type="text/plain" data-id="{escape(printable(prediction.id))}" data-counts="{counts}">'
             f"{packed}</script>\n"

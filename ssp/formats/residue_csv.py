@@ -25,8 +25,7 @@ class CsvWriter(Writer[TextIO]):
             names += [shown.name, *(f"p[{shown.name}_{letter}]" for letter in shown.letters)]
         self.out.write(",".join(map(_cell, [*names, "confidence", "ambiguity"])) + "\n")
         self._state_cells = {
-            alphabet: [f",{_quoted(letter)}" for letter in alphabet.letters]
-            for alphabet in _distributions(first)
+            alphabet: [f",{_quoted(letter)}" for letter in alphabet.letters] for alphabet in _distributions(first)
         }
 
     def write(self, prediction: Prediction) -> None:

@@ -21,9 +21,7 @@ def to_seqrecord(prediction: Prediction) -> SeqRecord:
         annotations={"molecule_type": "protein", "comment": f"Predicted by {producer(prediction)}"},
     )
     # Biopython writes this key as the SS line of a Stockholm file.
-    record.letter_annotations["secondary_structure" if alphabet.is_structure else alphabet.name] = (
-        prediction.labels
-    )
+    record.letter_annotations["secondary_structure" if alphabet.is_structure else alphabet.name] = prediction.labels
     if prediction.ss8:
         record.letter_annotations["ss8"] = prediction.ss8
     record.letter_annotations["confidence"] = prediction.confidence.tolist()
@@ -31,7 +29,5 @@ def to_seqrecord(prediction: Prediction) -> SeqRecord:
     for state, start, end, confidence in prediction.segments:
         if feature_type := _FEATURE_TYPES.get(state) if alphabet.is_structure else "REGION":
             qualifiers = {"state": [state], "confidence": [f"{confidence:.2f}"]}
-            record.features.append(
-                SeqFeature(SimpleLocation(start, end), feature_type, qualifiers=qualifiers)
-            )
+            record.features.append(SeqFeature(SimpleLocation(start, end), feature_type, qualifiers=qualifiers))
     return record

@@ -46,9 +46,7 @@ def predict_alignment(model: "Model", alignment: Alignment | Iterable[Any]) -> P
     residues = [row.residue_numbers()[in_query] for row in rows.values()]
     # Residues of the query that are insertions in the alignment keep their own prediction.
     probabilities, ambiguity = query.state_probabilities.copy(), query.ambiguity.copy()
-    probabilities[residues[0]], ambiguity[residues[0]] = _pool(
-        predictions, residues, columns[list(rows)][:, in_query]
-    )
+    probabilities[residues[0]], ambiguity[residues[0]] = _pool(predictions, residues, columns[list(rows)][:, in_query])
     return replace(query, state_probabilities=probabilities, ambiguity=ambiguity)
 
 

@@ -52,8 +52,7 @@ def check_alphabet(outputs: Iterable[Output], alphabet: Alphabet) -> None:
     if unfit and not alphabet.is_structure:
         fit = ", ".join(name for name, format in FORMATS.items() if not format.structure_only)
         raise InputError(
-            f"{unfit[0]} holds only secondary structure, and this model predicts {alphabet.name}; "
-            f"choose from {fit}"
+            f"{unfit[0]} holds only secondary structure, and this model predicts {alphabet.name}; choose from {fit}"
         )
 
 

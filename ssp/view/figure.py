@@ -65,9 +65,7 @@ def summary(prediction: Prediction) -> str:
     facts = [f"{len(prediction):,} residue{'s' * (len(prediction) != 1)}"]
     if prediction.alphabet.is_structure:
         styles = state_styles(prediction.alphabet)
-        facts += [
-            f"{prediction.ss3.count(state) / len(prediction):.0%} {styles[state].name}" for state in "HE"
-        ]
+        facts += [f"{prediction.ss3.count(state) / len(prediction):.0%} {styles[state].name}" for state in "HE"]
     facts.append(f"mean confidence {prediction.confidence.mean():.2f}")
     if prediction.alignment:
         facts.append(f"alignment of {len(prediction.alignment.rows):,}")
@@ -96,8 +94,7 @@ def overview(prediction: Prediction) -> str:
     for state, start, end, _ in prediction.segments:
         runs[state].append(f"M{start} 0H{end}")
     paths = "".join(
-        f'<path d="{"".join(runs[state])}" stroke="{style.colour}" '
-        f'stroke-width="{1 if style.name == "coil" else 8}"/>'
+        f'<path d="{"".join(runs[state])}" stroke="{style.colour}" stroke-width="{1 if style.name == "coil" else 8}"/>'
         for state, style in styles.items()
     )
     return f'<svg viewBox="0 -4 {len(prediction)} 8" preserveAspectRatio="none">{paths}</svg>'

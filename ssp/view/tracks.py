@@ -47,9 +47,7 @@ class Tracks:
         self._ambiguity_scale = next((top for top in _AMBIGUITY_SCALES if top >= peak), _AMBIGUITY_SCALES[-1])
         self._confidence_steps = _steps(prediction.confidence, _CONFIDENCE_HEIGHT)
         self._ambiguity_steps = _steps(prediction.ambiguity / self._ambiguity_scale, _AMBIGUITY_HEIGHT)
-        self._confidence_y = (
-            _SEQUENCE_Y + self._shows_states * _STATES_HEIGHT + _CHART_GAP + _CONFIDENCE_HEIGHT
-        )
+        self._confidence_y = _SEQUENCE_Y + self._shows_states * _STATES_HEIGHT + _CHART_GAP + _CONFIDENCE_HEIGHT
         self._ambiguity_y = self._confidence_y + _CHART_GAP + _AMBIGUITY_HEIGHT
         self.row_height = self._ambiguity_y + _ROW_GAP
 
@@ -73,9 +71,7 @@ class Tracks:
 
     def _row(self, pieces: list[_Piece]) -> str:
         start, end = pieces[0].start, pieces[-1].end
-        return (
-            self._ruler(start, end) + self._cartoon(pieces) + self._letters(start, end) + self._charts(pieces)
-        )
+        return self._ruler(start, end) + self._cartoon(pieces) + self._letters(start, end) + self._charts(pieces)
 
     def _ruler(self, start: int, end: int) -> str:
         numbers = "".join(
@@ -98,9 +94,7 @@ class Tracks:
 
     def _letters(self, start: int, end: int) -> str:
         prediction = self._prediction
-        lines = _name(str(start + 1), _SEQUENCE_Y) + _line(
-            prediction.sequence[start:end], _SEQUENCE_Y, 13, INK
-        )
+        lines = _name(str(start + 1), _SEQUENCE_Y) + _line(prediction.sequence[start:end], _SEQUENCE_Y, 13, INK)
         if self._shows_states:
             y = _SEQUENCE_Y + _STATES_HEIGHT
             name = "8 states" if prediction.ss8 else "label"

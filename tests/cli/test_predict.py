@@ -86,9 +86,7 @@ def test_mistakes_are_reported_before_the_work(folder, no_prediction, arguments,
 
 def test_a_format_without_room_for_own_labels_is_refused_before_the_work(no_prediction):
     classic = ssp.load("classic")
-    ssp.Model("mine", replace(classic.contents, alphabet=Alphabet("topology", "Mio")), classic.runtime).save(
-        "m.h5"
-    )
+    ssp.Model("mine", replace(classic.contents, alphabet=Alphabet("topology", "Mio")), classic.runtime).save("m.h5")
     result = predict("two.fa -m m.h5 --format horiz")
     assert result.exit_code == 1
     assert "horiz holds only secondary structure" in result.stderr

@@ -73,9 +73,7 @@ def test_what_biopython_writes_keeps_its_residues_and_columns(texts, format):
     assert alignment == as_alignment(original)
     for row, text in zip(alignment.rows, texts, strict=True):
         assert row.protein.sequence == text.replace("-", "")
-        under_the_query = "".join(
-            letter for letter, query in zip(text, texts[0], strict=True) if query != "-"
-        )
+        under_the_query = "".join(letter for letter, query in zip(text, texts[0], strict=True) if query != "-")
         assert row.matches.decode() == under_the_query
         assert "".join(f"{row.protein.sequence}-"[n] for n in row.residue_numbers()) == under_the_query
 

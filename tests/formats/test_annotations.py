@@ -33,9 +33,7 @@ def test_gff3_features_spell_the_prediction(prediction):
 def test_genometools_accepts_gff3_with_awkward_and_repeated_ids(tmp_path, alphabet):
     ids = [*AWKWARD_IDS, "twice", "twice", "twice.2"]
     with pytest.warns(ssp.InputWarning, match="twice became twice.2"):
-        ssp.write_predictions(
-            [made_up(id, 20 + n, alphabet) for n, id in enumerate(ids)], tmp_path / "p.gff3"
-        )
+        ssp.write_predictions([made_up(id, 20 + n, alphabet) for n, id in enumerate(ids)], tmp_path / "p.gff3")
     check = subprocess.run(
         ["gt", "gff3validator", "-typecheck", "so", tmp_path / "p.gff3"], capture_output=True, text=True
     )

@@ -24,9 +24,7 @@ class ByLetter:
         for id, sequence in proteins:
             self.seen.append(sequence)
             probabilities = np.array([self.opinions[letter] for letter in sequence])
-            yield ssp.Prediction(
-                id, sequence, SS3, probabilities, np.full(len(sequence), 0.01, np.float32), "toy"
-            )
+            yield ssp.Prediction(id, sequence, SS3, probabilities, np.full(len(sequence), 0.01, np.float32), "toy")
 
 
 def a3m(*texts):
@@ -73,9 +71,7 @@ def test_each_column_pools_its_own_residues_and_the_rest_keep_their_opinion():
         assert found[0] == pytest.approx(found[1], rel=1e-3)  # the geometric mean, at a lower temperature
         assert found[0] > 1
     for position in (1, 3, 5):
-        assert pooled.probabilities[position] == pytest.approx(
-            toy.opinions[pooled.sequence[position]], abs=1e-6
-        )
+        assert pooled.probabilities[position] == pytest.approx(toy.opinions[pooled.sequence[position]], abs=1e-6)
 
 
 def test_a_local_hit_is_predicted_between_the_querys_residues():
