@@ -36,9 +36,7 @@ def main(data: Path, models: tuple[str, ...], sets: tuple[str, ...], **runtime: 
         for part in sets:
             scores = ssp.evaluate(model, ssp.read_dataset(data / f"{part}.tsv.gz"))
             figures = (with_interval(scores, figure) for figure in ("q3", "q8", "sov"))
-            print_row(
-                name, Path(part).name, *figures, f"{scores.ece:.3f}", f"{scores.kl:.3f}", f"{estimate:.3f}"
-            )
+            print_row(name, Path(part).name, *figures, f"{scores.ece:.3f}", f"{scores.kl:.3f}", f"{estimate:.3f}")
 
 
 if __name__ == "__main__":

@@ -27,9 +27,7 @@ PUBLISHED = {
 def unrelated_chains(data: Path) -> list[ssp.Chain]:
     """One chain from each of 650 clusters. Leaving out the longest brings the total near the published 130,000."""
     by_cluster = {
-        chain.cluster: chain
-        for chain in ssp.read_dataset(data / "train_pdb.tsv.gz")
-        if len(chain.sequence) <= 450
+        chain.cluster: chain for chain in ssp.read_dataset(data / "train_pdb.tsv.gz") if len(chain.sequence) <= 450
     }
     return random.Random(0).sample(list(by_cluster.values()), 650)
 
@@ -74,9 +72,7 @@ def main(data: Path, seeds: int, **options: int) -> None:
                 click.echo(f"seed {seed}, fold {fold}, {method}: {np.round(figures, 4).tolist()}", err=True)
 
     title = f"{sum(len(chain.sequence) for chain in chains):,} residues; mean ± standard deviation over {seeds} seeds"
-    print_header(
-        title, "method", "% wrong", "KL / 3", "ambiguity / 3", "estimate / 3", "kept epoch", "published"
-    )
+    print_header(title, "method", "% wrong", "KL / 3", "ambiguity / 3", "estimate / 3", "kept epoch", "published")
     for method, published in PUBLISHED.items():
         by_seed = np.reshape(results[method], (seeds, 4, -1)).mean(axis=1)
         cells = [

@@ -47,7 +47,10 @@ def relatives(queries: list[int], sequences: dict[int, str]) -> dict[int, set[in
 @click.argument("out", type=click.Path(exists=True, path_type=Path))
 def main(data: Path, out: Path) -> None:
     chains = ssp.read_dataset(data / "train_pdb.tsv.gz")
-    others = [*ssp.read_dataset(data / "train_alphafold_human.tsv.gz"), *ssp.read_fasta(data / "unlabelled/swissprot50.fasta.gz")]
+    others = [
+        *ssp.read_dataset(data / "train_alphafold_human.tsv.gz"),
+        *ssp.read_fasta(data / "unlabelled/swissprot50.fasta.gz"),
+    ]
     sequences = dict(enumerate(record.sequence for record in [*chains, *others]))
 
     # NetSurfP's chains have true masks and one version of DSSP.

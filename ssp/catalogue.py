@@ -62,7 +62,5 @@ def find_encoder(encoder: PathLike) -> EncoderSpec:
     if encoder in CHECKPOINTS:
         return esm_spec(os.fspath(encoder))
     if encoder not in SHIPPED and not Path(encoder).exists():
-        raise InputError(
-            f"{encoder}: no such encoder or file; the encoders are sparse, {', '.join(SHIPPED[1:])}"
-        )
+        raise InputError(f"{encoder}: no such encoder or file; the encoders are sparse, {', '.join(SHIPPED[1:])}")
     return read_encoder(model_path(encoder))

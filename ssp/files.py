@@ -21,6 +21,11 @@ def display_name(path: PathLike) -> str:
     return "standard input" if path == "-" else os.fspath(path)
 
 
+def same_file(first: PathLike, second: PathLike) -> bool:
+    """Neither has to exist. ``-`` is a standard stream, and no file."""
+    return "-" not in (first, second) and os.path.realpath(first) == os.path.realpath(second)
+
+
 @contextmanager
 def open_text(path: PathLike) -> Iterator[TextIO]:
     """Read UTF-8 text, gzipped or not, with any line ends. ``-`` is standard input."""

@@ -32,9 +32,7 @@ class Model:
         self._encoder: Encoder | None = None
 
     def __repr__(self) -> str:
-        return (
-            f"<ssp.Model {self.name}: {self.contents.encoder.name} encoder, states {self.alphabet.letters}>"
-        )
+        return f"<ssp.Model {self.name}: {self.contents.encoder.name} encoder, states {self.alphabet.letters}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self.name, self.contents, self.runtime)
@@ -57,14 +55,10 @@ class Model:
     def predict_many(self, proteins: Iterable[Any]) -> Iterator[Prediction]:
         """Predict each of the proteins, lazily and in order. It reads a few batches ahead."""
         if isinstance(proteins, str):
-            raise TypeError(
-                "predict_many takes an iterable of proteins; use predict for one, or read_fasta for a file"
-            )
+            raise TypeError("predict_many takes an iterable of proteins; use predict for one, or read_fasta for a file")
         records, ahead = tee(map(as_protein, proteins))
         overlap = self.contents.encoder.overlap
-        results = chain.from_iterable(
-            self.predict_pieces(cut((record.sequence for record in ahead), overlap))
-        )
+        results = chain.from_iterable(self.predict_pieces(cut((record.sequence for record in ahead), overlap)))
         for record in records:
             rows = blend([next(results) for _ in pieces(len(record.sequence), overlap)], overlap)
             yield Prediction(
@@ -72,7 +66,7 @@ class Model:
             )
 
     def predict_pieces(self, sequences: Iterable[str]) -> Iterator[list[NDArray[np.float32]]]:
-        """Batch by batch, the rows of :meth:`Ensemble.predict` for clean sequences of at most ``MAX_PIECE`` residues."""
+        """Batch by batch, the rows of :meth:`Ensemble.predict` for sequences of at most ``MAX_PIECE`` residues."""
         if self.runtime.scheduler:
             from ssp.cluster import predict_on_cluster
 

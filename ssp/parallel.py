@@ -16,9 +16,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def in_order(
-    submit: Callable[[Item], Any], items: Iterable[Item], in_flight: Callable[[], int]
-) -> Iterator[Any]:
+def in_order(submit: Callable[[Item], Any], items: Iterable[Item], in_flight: Callable[[], int]) -> Iterator[Any]:
     """The results of the futures that ``submit`` returns, with at most ``in_flight()`` unfinished."""
     pending: deque[Any] = deque()
     for item in items:

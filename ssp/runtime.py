@@ -46,9 +46,7 @@ class Runtime:
         if self.device == "auto":
             return replace(self, device=found[0] if found else "cpu")
         if self.device not in found:
-            raise SetupError(
-                f"torch {torch.__version__} finds no {self.device} device here; use the device cpu"
-            )
+            raise SetupError(f"torch {torch.__version__} finds no {self.device} device here; use the device cpu")
         return self
 
 
@@ -71,14 +69,10 @@ def halving_on_memory_error(function: Callable[[Sequence[str]], Array], batch: S
         return function(batch)
     except (MemoryError, RuntimeError) as error:
         # torch raises a plain RuntimeError on the CPU and on MPS.
-        if not (
-            isinstance(error, MemoryError) or re.search("out of memory|can't allocate memory", str(error))
-        ):
+        if not (isinstance(error, MemoryError) or re.search("out of memory|can't allocate memory", str(error))):
             raise
         if len(batch) == 1:
-            raise SetupError(
-                "out of memory even for one protein; use a smaller model or another device"
-            ) from error
+            raise SetupError("out of memory even for one protein; use a smaller model or another device") from error
     half = len(batch) // 2
     parts = [halving_on_memory_error(function, part) for part in (batch[:half], batch[half:])]
     return namespace(parts[0]).concatenate(parts)

@@ -74,9 +74,7 @@ def random_esm(tmp_path_factory):
         for vector in (weight for weight in network.parameters() if weight.ndim == 1):
             vector += 0.1 * torch.randn_like(vector)
     weights = {name: weight.clone() for name, weight in network.state_dict().items()}
-    weights["esm.encoder.layer.0.attention.self.rotary_embeddings.inv_freq"] = 10_000 ** -(
-        torch.arange(8) / 8
-    )
+    weights["esm.encoder.layer.0.attention.self.rotary_embeddings.inv_freq"] = 10_000 ** -(torch.arange(8) / 8)
     folder = tmp_path_factory.mktemp("esm")
     save_file(weights, folder / "model.safetensors")
     return network, folder

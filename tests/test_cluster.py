@@ -34,9 +34,7 @@ def test_a_killed_worker_changes_nothing_and_work_in_flight_is_bounded(workers, 
     assert len(read) < len(proteins) * 6
     os.kill(min(workers.run(os.getpid).values()), signal.SIGKILL)
     predictions += stream
-    for found, expected in zip(
-        predictions, list(ssp.load("classic").predict_many(proteins)) * 12, strict=True
-    ):
+    for found, expected in zip(predictions, list(ssp.load("classic").predict_many(proteins)) * 12, strict=True):
         assert found.sequence == expected.sequence
         np.testing.assert_allclose(found.probabilities, expected.probabilities, atol=1e-5)
 

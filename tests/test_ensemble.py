@@ -47,9 +47,7 @@ def test_classic_is_the_dissertations_predictor(sequence):
     pool = gmean(members) / gmean(members).sum(axis=1, keepdims=True)
     prediction = CLASSIC.predict(sequence)
     np.testing.assert_allclose(prediction.probabilities, pool, atol=1e-5)
-    np.testing.assert_allclose(
-        prediction.ambiguity, entropy(pool[None], members, axis=2).mean(axis=0), atol=1e-5
-    )
+    np.testing.assert_allclose(prediction.ambiguity, entropy(pool[None], members, axis=2).mean(axis=0), atol=1e-5)
 
 
 @given(st.lists(st.integers(1, 500), min_size=1, max_size=3))
@@ -60,9 +58,7 @@ def test_pool_error_is_member_error_less_ambiguity(lengths):
     chains = np.split(features, np.cumsum(lengths)[:-1])
     members = np.concatenate([member_probabilities(weights, chain) for chain in chains], axis=1)
     # Each column is the identity for one choice of the true state.
-    np.testing.assert_allclose(
-        -np.log(rows[:, :-1]), -np.log(members).mean(axis=0) - rows[:, -1:], atol=1e-12
-    )
+    np.testing.assert_allclose(-np.log(rows[:, :-1]), -np.log(members).mean(axis=0) - rows[:, -1:], atol=1e-12)
 
 
 def test_linear_pool_is_the_mean_of_the_members():

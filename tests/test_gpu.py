@@ -27,9 +27,7 @@ def test_esm_models_agree_with_the_cpu(name, proteins):
         pytest.skip(str(error))
     sequences = ["M", *proteins[:2]]
     exact = probabilities(name, sequences, device="cpu", precision="float32")
-    np.testing.assert_allclose(
-        probabilities(name, sequences, device="cuda", precision="float32"), exact, atol=1e-3
-    )
+    np.testing.assert_allclose(probabilities(name, sequences, device="cuda", precision="float32"), exact, atol=1e-3)
     assert np.abs(probabilities(name, sequences) - exact).mean() < 0.005
 
 
@@ -37,8 +35,7 @@ def test_esm_models_agree_with_the_cpu(name, proteins):
 def test_training_agrees_with_the_cpu(encoder, rule_chains, proteins, random_esm):
     options = {"unlabelled": proteins[:3], "epochs": 5, "esm_folder": random_esm[1]}
     gpu, cpu = (
-        ssp.train(rule_chains, encoder, device=device, **options).contents.training
-        for device in ("auto", "cpu")
+        ssp.train(rule_chains, encoder, device=device, **options).contents.training for device in ("auto", "cpu")
     )
     assert gpu["device"] == "cuda"
     assert gpu["kept"]["member_error"] == pytest.approx(cpu["kept"]["member_error"], rel=0.05)

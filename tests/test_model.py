@@ -98,14 +98,10 @@ def test_a_model_can_be_pickled_after_use(model):
     assert_same(model.predict(UBIQUITIN), pickle.loads(pickle.dumps(model)).predict(UBIQUITIN))
 
 
-@pytest.mark.parametrize(
-    "arguments", [["--help"], ["models"], ["predict", "-"], ["predict", "-m", "classic", "-"]]
-)
+@pytest.mark.parametrize("arguments", [["--help"], ["models"], ["predict", "-"], ["predict", "-m", "classic", "-"]])
 def test_quick_commands_do_not_import_torch(arguments):
     command = [sys.executable, "-X", "importtime", "-m", "ssp", *arguments]
-    imports = subprocess.run(
-        command, input=UBIQUITIN, capture_output=True, text=True, check=True
-    ).stderr.split()
+    imports = subprocess.run(command, input=UBIQUITIN, capture_output=True, text=True, check=True).stderr.split()
     assert "click" in imports
     assert not {"torch", "scipy", "sklearn"} & set(imports)
 

@@ -13,9 +13,7 @@ from ssp.meta import TARGET_FUNCTIONS, Network, add_noise
 SPIRAL_NETWORK = Network(hidden=(20, 20), max_steps=4000, patience=1000, weight_decay=0.2, learning_rate=0.2)
 
 data_argument = click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-plot_option = click.option(
-    "--plot", type=click.Path(dir_okay=False, path_type=Path), help="Draw to this file."
-)
+plot_option = click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), help="Draw to this file.")
 
 
 def runs_option(default: int) -> Callable[..., Any]:

@@ -45,8 +45,7 @@ def compare(data: Path, runs: int) -> Iterator[list[str]]:
     means, deviations = [], []
     for name, (split, network) in relative_tests(data).items():
         errors = [
-            [split.error(method(network, random_state=seed)) for method in METHODS.values()]
-            for seed in range(runs)
+            [split.error(method(network, random_state=seed)) for method in METHODS.values()] for seed in range(runs)
         ]
         means.append(np.mean(errors, axis=0))
         deviations.append(np.std(errors, axis=0, ddof=min(1, runs - 1)))
@@ -80,10 +79,7 @@ def dynco_alone(data: Path) -> Iterator[list[object]]:
     for name, repeats in splits.items():
         # Gabor's 64 rows have no noise to overfit, and none to spare.
         settings = {"validation_fraction": 0} if name == "Gabor" else {}
-        errors = [
-            split.error(meta.DynCoRegressor(random_state=seed, **settings))
-            for seed, split in enumerate(repeats)
-        ]
+        errors = [split.error(meta.DynCoRegressor(random_state=seed, **settings)) for seed, split in enumerate(repeats)]
         figures = (np.mean(errors), np.median(errors), published.DYNCO[name])
         yield [name, len(errors), *(f"{figure:.3g}" for figure in figures)]
 
@@ -92,9 +88,7 @@ def dynco_alone(data: Path) -> Iterator[list[object]]:
 @data_argument
 @runs_option(3)
 def main(data: Path, runs: int) -> None:
-    print_table(
-        "DynCo's test error in per cent", ["Set", "Runs", "Mean", "Median", "Published"], dynco_alone(data)
-    )
+    print_table("DynCo's test error in per cent", ["Set", "Runs", "Mean", "Median", "Published"], dynco_alone(data))
     print_table("Test error in per cent, ours (published)", ["Set", *METHODS], compare(data, runs))
 
 

@@ -55,9 +55,7 @@ def main(runs: int) -> None:
             [
                 noise,
                 *beside(means[:, j].mean(axis=0), published.NOISE_AND_ERROR[:, j].mean(axis=0)),
-                " / ".join(
-                    f"{p:.2f}" for p in lowest_error_probability(means[:, j], deviations[:, j], "normal")
-                ),
+                " / ".join(f"{p:.2f}" for p in lowest_error_probability(means[:, j], deviations[:, j], "normal")),
             ]
             for j, noise in enumerate(NOISES)
         ),

@@ -50,11 +50,7 @@ def train_scikit_learn(X: np.ndarray, y: np.ndarray, n_members: int, seed: int) 
         member = MLPRegressor(hidden_layer_sizes=HIDDEN, learning_rate_init=0.01, **settings)
     else:
         member = MLPRegressor(hidden_layer_sizes=HIDDEN, learning_rate_init=0.03)
-    return (
-        BaggingRegressor(member, n_members, n_jobs=torch.get_num_threads(), random_state=seed)
-        .fit(X, y)
-        .predict
-    )
+    return BaggingRegressor(member, n_members, n_jobs=torch.get_num_threads(), random_state=seed).fit(X, y).predict
 
 
 class Member(nn.Sequential):

@@ -49,9 +49,7 @@ class Inputs:
         """Of 8 to 25 residues."""
         rng = random.Random(0)
         cuts = (
-            each[start : start + rng.randint(8, 25)]
-            for each in self._human
-            for start in range(0, len(each) - 25, 25)
+            each[start : start + rng.randint(8, 25)] for each in self._human for start in range(0, len(each) - 25, 25)
         )
         return self.write("peptides", islice(cuts, count))
 

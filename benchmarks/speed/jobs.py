@@ -22,9 +22,7 @@ def training(inputs: Inputs, models: list[str]) -> None:
         cost = measure(*SSP, "train", data, "-o", model, "--encoder", encoder)
         q3 = ssp.evaluate(ssp.load(model), ssp.read_dataset(valid)).q3
         scoring = measure(*SSP, "evaluate", valid, "-m", model)
-        print_row(
-            title, encoder, f"{cost.wall:.0f}", f"{cost.megabytes:,.0f}", f"{q3:.1f}", f"{scoring.wall:.1f}"
-        )
+        print_row(title, encoder, f"{cost.wall:.0f}", f"{cost.megabytes:,.0f}", f"{q3:.1f}", f"{scoring.wall:.1f}")
 
 
 def msa(inputs: Inputs, models: list[str]) -> None:

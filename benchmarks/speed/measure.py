@@ -28,9 +28,7 @@ def measure(*command: object, repeats: int = 1, check: bool = True) -> Cost:
         _, status, usage = os.wait4(process.pid, 0)
         if check and status:
             sys.exit(f"{' '.join(map(str, command))} failed:\n{messages}")
-        costs.append(
-            Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-        )
+        costs.append(Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
     return Cost(*map(median, zip(*costs, strict=True)))
 
 

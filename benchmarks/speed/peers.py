@@ -60,7 +60,9 @@ def peers(inputs: Inputs, models: list[str]) -> None:
         states, seconds = run(inputs, chains)
         rates[name] = sum(map(len, states)) / seconds
         table = inputs.scratch / f"{name}.tsv"
-        ssp.write_dataset([replace(c, labels=each, alphabet=SS3) for c, each in zip(chains, states, strict=True)], table)
+        ssp.write_dataset(
+            [replace(c, labels=each, alphabet=SS3) for c, each in zip(chains, states, strict=True)], table
+        )
         q3[name] = ssp.evaluate_file(table, chains).q3
     batch = inputs.write("batch", [(each * 4)[:80] for each in inputs.pdb_chains(32)])
     rates[S4PRED] = batch.residues / _torch_peer(batch.path, 1, "s4pred")[1]
@@ -77,9 +79,7 @@ def peers(inputs: Inputs, models: list[str]) -> None:
 
 def transformers(inputs: Inputs, models: list[str]) -> None:
     """The whole command against the bare encoder's forward passes, on two threads."""
-    print_header(
-        "Against transformers", "model", "proteins", "ssp, s", "float32, s", "ratio", "bfloat16, s", "ratio"
-    )
+    print_header("Against transformers", "model", "proteins", "ssp, s", "float32, s", "ratio", "bfloat16, s", "ratio")
     for model in filter(_ESM_PROTEINS.__contains__, models):
         fasta = inputs.write("chains", inputs.pdb_chains(_ESM_PROTEINS[model])).path
         ours = command(model, fasta, 2, "--device", "cpu").wall

@@ -24,9 +24,7 @@ def startup(inputs: Inputs, models: list[str]) -> None:
 
 def sizes(inputs: Inputs, models: list[str]) -> None:
     """On two threads. The ESM-2 models share one code path, so only the smallest also runs through the library."""
-    print_header(
-        "Sizes", "model", "input", "residues", "command, residues/s", "library, residues/s", "peak MB"
-    )
+    print_header("Sizes", "model", "input", "residues", "command, residues/s", "library, residues/s", "peak MB")
     for model in models:
         peptides = min(100_000, SAMPLE[model] // 30) if model.startswith("esm") else 100_000
         runs = (command, library) if model in ("classic", "compact", "esm2-8m") else (command,)

@@ -32,8 +32,7 @@ def bare_esm(sequences: list[str], name: str, precision: str) -> Callable[[], ob
     tokenizer = transformers.AutoTokenizer.from_pretrained(repository, revision=revision)
     ordered = sorted(sequences, key=len)
     batches = [
-        tokenizer(ordered[start : start + 8], padding=True, return_tensors="pt")
-        for start in range(0, len(ordered), 8)
+        tokenizer(ordered[start : start + 8], padding=True, return_tensors="pt") for start in range(0, len(ordered), 8)
     ]
     return lambda: [network(**batch).last_hidden_state.shape for batch in batches]
 

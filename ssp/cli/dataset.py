@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import click
 
 from ssp.cli import options
-from ssp.datasets.sources import has_structure_suffix, same_file
+from ssp.datasets.sources import has_structure_suffix
 from ssp.errors import SetupError
-from ssp.files import write_text
+from ssp.files import same_file, write_text
 
 if TYPE_CHECKING:
     from ssp.datasets.entries import Entry
@@ -58,9 +58,7 @@ def dataset(
     if cluster:
         MMSEQS.locate()
     with write_text(output) as stream:
-        chains = build_dataset(
-            structures, min_plddt=min_plddt, min_length=min_length, unique=unique, threads=threads
-        )
+        chains = build_dataset(structures, min_plddt=min_plddt, min_length=min_length, unique=unique, threads=threads)
         if cluster is not False:
             try:
                 chains = cluster_chains(chains, threads=threads)

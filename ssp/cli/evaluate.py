@@ -29,9 +29,7 @@ from ssp.cli import options
 @click.option("--labels", metavar="COLUMN", help="The column of DATA to score.  [default: the model's]")
 @click.option("--training-set", metavar="DATA", help="Count the chains with a homologue here; needs MMseqs2.")
 @click.option("--json", "json_output", is_flag=True, help="Print one JSON object in place of the tables.")
-@click.option(
-    "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Seed of the bootstrap."
-)
+@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Seed of the bootstrap.")
 @options.runtime
 def evaluate(
     data: str,

@@ -5,9 +5,8 @@ import logging
 import click
 
 from ssp.cli import options
-from ssp.datasets.sources import same_file
 from ssp.errors import InputError
-from ssp.files import write_text
+from ssp.files import same_file, write_text
 
 logger = logging.getLogger(__name__)
 
@@ -39,9 +38,7 @@ def cluster(data: str, output: str, threads: int | None) -> None:
 
 @homology.command()
 @click.argument("data")
-@click.option(
-    "--train", "train_path", metavar="TRAIN.tsv", required=True, help="Where to write the training part."
-)
+@click.option("--train", "train_path", metavar="TRAIN.tsv", required=True, help="Where to write the training part.")
 @click.option("--test", "test_path", metavar="TEST.tsv", required=True, help="Where to write the test part.")
 @click.option(
     "--test-fraction",
@@ -52,9 +49,7 @@ def cluster(data: str, output: str, threads: int | None) -> None:
 )
 @click.option("--seed", type=int, default=0, show_default=True, help="Picks the test clusters.")
 @options.threads
-def split(
-    data: str, train_path: str, test_path: str, test_fraction: float, seed: int, threads: int | None
-) -> None:
+def split(data: str, train_path: str, test_path: str, test_fraction: float, seed: int, threads: int | None) -> None:
     """Split off a test set with no homologue in the training part."""
     from ssp.datasets.entries import read_entries, write_entries
     from ssp.datasets.homology import split_chains

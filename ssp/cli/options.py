@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 import click
 
+from ssp.runtime import DEVICES, PRECISIONS
+
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 model = click.option(
@@ -29,7 +31,7 @@ seed = click.option(
 
 device = click.option(
     "--device",
-    type=click.Choice(["auto", "cpu", "cuda", "mps"]),
+    type=click.Choice(DEVICES),
     default="auto",
     show_default=True,
     help="Where to compute.",
@@ -37,7 +39,7 @@ device = click.option(
 
 precision = click.option(
     "--precision",
-    type=click.Choice(["auto", "float32", "bfloat16", "int8"]),
+    type=click.Choice(PRECISIONS),
     default="auto",
     show_default=True,
     help="Arithmetic of the ESM-2 encoders; auto is the fastest that the device does well.",
@@ -46,7 +48,6 @@ precision = click.option(
 esm_folder = click.option(
     "--esm-folder",
     type=click.Path(exists=True, file_okay=False),
-    envvar="SSP_ESM_FOLDER",
     help="A folder with ESM-2's model.safetensors, to use in place of the Hugging Face hub.",
 )
 

@@ -12,12 +12,8 @@ from ssp.cli import options
 @click.command()
 @click.argument("fasta", nargs=-1, required=True)
 @click.option("-o", "--output", required=True, metavar="ENCODER.h5", help="For `ssp train --encoder`.")
-@click.option(
-    "--teacher", default="esm2-650m", show_default=True, metavar="NAME|FILE", help="An ESM-2 model."
-)
-@click.option(
-    "--epochs", type=click.IntRange(min=1), default=10, show_default=True, help="Passes over the sequences."
-)
+@click.option("--teacher", default="esm2-650m", show_default=True, metavar="NAME|FILE", help="An ESM-2 model.")
+@click.option("--epochs", type=click.IntRange(min=1), default=10, show_default=True, help="Passes over the sequences.")
 @click.option(
     "--batch",
     "rows",
@@ -34,8 +30,6 @@ def pretrain(fasta: tuple[str, ...], output: str, **settings: Any) -> None:
     from ssp.cli.runs import resumable_output
 
     with resumable_output(output, inputs=[*fasta, settings["teacher"]]) as (checkpoint, leads):
-        encoder = ssp.pretrain(
-            chain.from_iterable(map(ssp.read_fasta, fasta)), checkpoint=checkpoint, **settings
-        )
+        encoder = ssp.pretrain(chain.from_iterable(map(ssp.read_fasta, fasta)), checkpoint=checkpoint, **settings)
         if leads:
             ssp.write_encoder(encoder, output)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ssp.errors import InputError
-from ssp.files import check_writable
+from ssp.files import check_writable, same_file
 
 
 @contextmanager
@@ -14,7 +14,7 @@ def resumable_output(output: str, inputs: Iterable[str | None]) -> Iterator[tupl
     """Refuse a bad output early. Yields the checkpoint's path, and whether this process is the one that writes."""
     if output == "-" or (Path(output).exists() and not Path(output).is_file()):
         raise InputError(f"cannot write {output}: a model needs an ordinary file")
-    if any(Path(name).resolve() == Path(output).resolve() for name in inputs if name):
+    if any(same_file(name, output) for name in inputs if name):
         raise InputError(f"cannot write {output}: it is also an input")
     check_writable(output)
 

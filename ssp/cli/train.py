@@ -19,18 +19,12 @@ logger = logging.getLogger(__name__)
 @click.option(
     "--encoder",
     metavar="NAME|FILE",
-    help="sparse, compact, esm2-8m, esm2-35m, esm2-150m, esm2-650m, or a file that holds an encoder.  [default: compact]",
+    help="sparse, compact, esm2-8m, -35m, -150m, -650m, or a file that holds an encoder.  [default: compact]",
 )
-@click.option(
-    "--start-from", metavar="NAME|FILE", help="Use this model's encoder, and start from its weights."
-)
+@click.option("--start-from", metavar="NAME|FILE", help="Use this model's encoder, and start from its weights.")
 @click.option("--labels", metavar="COLUMN", help="Learn this column of your own per-residue labels.")
-@click.option(
-    "--unlabelled", metavar="FASTA", help="Sequences for the ambiguity.  [default: a bundled sample]"
-)
-@click.option(
-    "--epochs", type=click.IntRange(min=1), help="Passes over the data.  [default: by schedule and encoder]"
-)
+@click.option("--unlabelled", metavar="FASTA", help="Sequences for the ambiguity.  [default: a bundled sample]")
+@click.option("--epochs", type=click.IntRange(min=1), help="Passes over the data.  [default: by schedule and encoder]")
 @options.seed
 @click.option(
     "--method",

@@ -31,8 +31,7 @@ def read_chains(text: str) -> list[ResolvedChain]:
     if not len(structure) or not structure[0].count_atom_sites():
         raise InputError("no atoms; it is not a PDB, mmCIF or DSSP file of a structure")
     deposited = {
-        entity.name: [gemmi.Entity.first_mon(names) for names in entity.full_sequence]
-        for entity in structure.entities
+        entity.name: [gemmi.Entity.first_mon(names) for names in entity.full_sequence] for entity in structure.entities
     }
     letters = parent_letters(structure, {name for names in deposited.values() for name in names})
     plddt_scale = _plddt_scale(structure, text)
@@ -84,9 +83,7 @@ def _continues(last: gemmi.Residue, first: gemmi.Residue) -> bool:
     return last.seqid < first.seqid and not any(last.find_atom(name, "*") for name in _CARBOXYL_NAMES)
 
 
-def _read_residue(
-    chain: str, position: Position, letters: dict[str, str], plddt_scale: int | None
-) -> Residue:
+def _read_residue(chain: str, position: Position, letters: dict[str, str], plddt_scale: int | None) -> Residue:
     first = position[0]
     return Residue(
         letters="".join(letters.get(residue.name, "X") for residue in position),

@@ -50,9 +50,7 @@ def read_dssp(text: str) -> list[ResolvedChain]:
         if residues and number and residues[-1].has_number(number, row["code"]):
             residues[-1].letters += letter
         else:
-            residues.append(
-                Residue(letter, number, row["code"], follows_break=broken, state=_STATES[row["state"]])
-            )
+            residues.append(Residue(letter, number, row["code"], follows_break=broken, state=_STATES[row["state"]]))
         chain_ended = broken = False
     if (count := _RESIDUE_COUNT.search(text, 0, header.start())) and rows < int(count[1]):
         raise InputError(f"cut short: it has {rows:,} of its {int(count[1]):,} residues")

@@ -48,13 +48,9 @@ def split_chains(
         chains = cluster_chains(chains, threads=threads)
     chosen = _choose_clusters(Counter(chain.cluster for chain in chains), test_fraction * len(chains), seed)
     test = [chain for chain in chains if chain.cluster in chosen]
-    train = remove_homologues(
-        [chain for chain in chains if chain.cluster not in chosen], test, threads=threads
-    )
+    train = remove_homologues([chain for chain in chains if chain.cluster not in chosen], test, threads=threads)
     if not train:
-        raise InputError(
-            "every other chain is related to the test part; the data has too few families to split"
-        )
+        raise InputError("every other chain is related to the test part; the data has too few families to split")
     return train, test
 
 

@@ -47,8 +47,7 @@ def search(
             _pair_all(folder, len(queries), len(targets))
         else:
             MMSEQS.run(
-                f"prefilter queries targets pairs -s 7.5 --max-seqs {candidates} "
-                f"--max-seq-len {longest} {options}",
+                f"prefilter queries targets pairs -s 7.5 --max-seqs {candidates} --max-seq-len {longest} {options}",
                 folder,
             )
         MMSEQS.run(

@@ -69,9 +69,7 @@ def _align(sequence: str, resolved: Placement) -> list[tuple[int, Residue]]:
     else:
         from Bio.Align import PairwiseAligner  # slow to import, and seldom needed
 
-        aligner = PairwiseAligner(
-            match_score=2, mismatch_score=-2, open_gap_score=-1.5, extend_gap_score=-0.01
-        )
+        aligner = PairwiseAligner(match_score=2, mismatch_score=-2, open_gap_score=-1.5, extend_gap_score=-0.01)
         aligner.end_gap_score = 0
         aligner.wildcard = _UNRESOLVED
         columns = aligner.align(sequence, pattern)[0].indices.T.tolist()

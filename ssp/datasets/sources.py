@@ -18,11 +18,6 @@ def has_structure_suffix(path: PathLike) -> bool:
     return _SUFFIX.search(os.fspath(path)) is not None
 
 
-def same_file(first: PathLike, second: PathLike) -> bool:
-    """Neither has to exist. ``-`` is a standard stream, and no file."""
-    return "-" not in (first, second) and os.path.realpath(first) == os.path.realpath(second)
-
-
 def find_structures(paths: Iterable[PathLike]) -> list[Path]:
     """Named files whatever their suffix, and the structure files under named folders; each file once."""
     files: dict[Path, Path] = {}
@@ -47,9 +42,7 @@ def _structures_under(top: Path) -> Iterator[Path]:
             continue
         visited.add(real)
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        yield from (
-            Path(folder, name) for name in sorted(names) if has_structure_suffix(name) and name[0] != "."
-        )
+        yield from (Path(folder, name) for name in sorted(names) if has_structure_suffix(name) and name[0] != ".")
 
 
 def entry_names(files: list[Path]) -> list[str]:

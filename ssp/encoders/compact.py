@@ -20,9 +20,7 @@ class CompactEncoder(Encoder):
         super().__init__(spec, runtime)
         self.shape = Shape(**spec.settings["shape"])
         self.width = self.shape.width
-        self.weights = {
-            name: on_device(array.astype(np.float32), self.device) for name, array in spec.weights.items()
-        }
+        self.weights = {name: on_device(array.astype(np.float32), self.device) for name, array in spec.weights.items()}
 
     def encode(self, sequences: Sequence[str]) -> Array:
         lengths = lengths_of(sequences)

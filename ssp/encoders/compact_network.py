@@ -54,9 +54,7 @@ class Shape:
         return shapes
 
 
-def forward(
-    weights: dict[str, Array], shape: Shape, letters: Array, chains: Array, spans: Sequence[slice]
-) -> Array:
+def forward(weights: dict[str, Array], shape: Shape, letters: Array, chains: Array, spans: Sequence[slice]) -> Array:
     """Features of shape (rows, positions, width).
 
     Parameters
@@ -81,9 +79,7 @@ def forward(
     groups = _linear(_normalised(x, present).reshape(rows, length // shape.stride, -1), weights["down"])
     for index in range(shape.trunk_depth):
         groups = groups + _convolution(weights, f"trunk{index}", _normalised(groups, group_present), 1)
-        groups = groups + _attention(
-            weights, f"attention{index}", _normalised(groups, group_present), spans, biases
-        )
+        groups = groups + _attention(weights, f"attention{index}", _normalised(groups, group_present), spans, biases)
     x = x + _linear(_normalised(groups, group_present), weights["up"]).reshape(x.shape)
 
     for index, dilation in enumerate(shape.dilations_after):
@@ -107,9 +103,7 @@ def _neighbourhood(x: Array, offsets: Sequence[int]) -> Array:
     reach, length = max(offsets), x.shape[1]
     edge = xp.zeros((len(x), reach, x.shape[2]), dtype=x.dtype, device=x.device)
     padded = xp.concatenate([edge, x, edge], axis=1)
-    return xp.concatenate(
-        [padded[:, reach + offset : reach + offset + length] for offset in offsets], axis=-1
-    )
+    return xp.concatenate([padded[:, reach + offset : reach + offset + length] for offset in offsets], axis=-1)
 
 
 def _convolution(weights: dict[str, Array], name: str, x: Array, dilation: int) -> Array:
@@ -129,9 +123,7 @@ def _attention_bias(chains: Array, stride: int) -> Array:
     return xp.where(chains[:, None, :, None] == chains[:, None, None, :], nearness, -xp.inf)
 
 
-def _attention(
-    weights: dict[str, Array], name: str, x: Array, spans: Sequence[slice], biases: list[Array]
-) -> Array:
+def _attention(weights: dict[str, Array], name: str, x: Array, spans: Sequence[slice], biases: list[Array]) -> Array:
     xp = namespace(x)
     rows, length, _ = x.shape
     heads = _linear(x, weights[f"{name}.in"]).reshape(rows, length, 3 * _HEADS, -1).swapaxes(1, 2)

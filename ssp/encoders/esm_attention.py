@@ -65,9 +65,7 @@ class _CpuAttention:
         # Heads go a few at a time, in equal groups, so that their scores stay in the cache.
         fitting = max(1, _SCORES_IN_CACHE // padded**2)
         at_once = max(count for count in range(1, min(fitting, heads) + 1) if heads % count == 0)
-        self._groups = list(
-            zip(*(buffer.split(at_once) for buffer in (queries, keys.mT, values, mixed)), strict=True)
-        )
+        self._groups = list(zip(*(buffer.split(at_once) for buffer in (queries, keys.mT, values, mixed)), strict=True))
 
     def __call__(self, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
         centred = (keys - keys.mean(dim=0)).mul_(self._scale)

@@ -50,14 +50,10 @@ class _Layer:
     def __init__(self, read: ReadWeight, prefix: str, precision: str) -> None:
         self.attention_norm = _affine(read, f"{prefix}.attention.LayerNorm")
         self.feed_norm = _affine(read, f"{prefix}.LayerNorm")
-        query, key, value = (
-            _affine(read, f"{prefix}.attention.self.{name}") for name in ("query", "key", "value")
-        )
+        query, key, value = (_affine(read, f"{prefix}.attention.self.{name}") for name in ("query", "key", "value"))
         # Rotary partners, half a head apart in the checkpoint, become neighbours: one complex number each.
         paired = torch.arange(len(query[0])).view(_HEADS, 2, -1).mT.flatten()
-        weight, bias = (
-            torch.cat([q[paired], k[paired], v]) for q, k, v in zip(query, key, value, strict=True)
-        )
+        weight, bias = (torch.cat([q[paired], k[paired], v]) for q, k, v in zip(query, key, value, strict=True))
         self.project = linear_layer(weight, bias, precision)
         self.merge = linear_layer(*_affine(read, f"{prefix}.attention.output.dense"), precision)
         self.widen = linear_layer(*_affine(read, f"{prefix}.intermediate.dense"), precision)

@@ -23,18 +23,10 @@ class Checkpoint(NamedTuple):
 
 
 CHECKPOINTS = {
-    "esm2-8m": Checkpoint(
-        "facebook/esm2_t6_8M_UR50D", "c731040fcd8d73dceaa04b0a8e6329b345b0f5df", 6, 320, 31
-    ),
-    "esm2-35m": Checkpoint(
-        "facebook/esm2_t12_35M_UR50D", "6fbf070e65b0b7291e7bbcd451118c216cff79d8", 12, 480, 136
-    ),
-    "esm2-150m": Checkpoint(
-        "facebook/esm2_t30_150M_UR50D", "a695f6045e2e32885fa60af20c13cb35398ce30c", 30, 640, 595
-    ),
-    "esm2-650m": Checkpoint(
-        "facebook/esm2_t33_650M_UR50D", "08e4846e537177426273712802403f7ba8261b6c", 33, 1280, 2610
-    ),
+    "esm2-8m": Checkpoint("facebook/esm2_t6_8M_UR50D", "c731040fcd8d73dceaa04b0a8e6329b345b0f5df", 6, 320, 31),
+    "esm2-35m": Checkpoint("facebook/esm2_t12_35M_UR50D", "6fbf070e65b0b7291e7bbcd451118c216cff79d8", 12, 480, 136),
+    "esm2-150m": Checkpoint("facebook/esm2_t30_150M_UR50D", "a695f6045e2e32885fa60af20c13cb35398ce30c", 30, 640, 595),
+    "esm2-650m": Checkpoint("facebook/esm2_t33_650M_UR50D", "08e4846e537177426273712802403f7ba8261b6c", 33, 1280, 2610),
 }
 
 
@@ -61,13 +53,9 @@ def find_weights(spec: EncoderSpec, folder: PathLike | None) -> Path:
         raise SetupError(f"{folder} has no {_FILE}. {_how_to_copy(spec)}")
 
     hub = import_extra("huggingface_hub", "esm")
-    if isinstance(
-        cached := hub.try_to_load_from_cache(checkpoint.repository, _FILE, revision=spec.revision), str
-    ):
+    if isinstance(cached := hub.try_to_load_from_cache(checkpoint.repository, _FILE, revision=spec.revision), str):
         return Path(cached)
-    logger.info(
-        "Downloading %s (%d MB) from the Hugging Face hub.", checkpoint.repository, checkpoint.megabytes
-    )
+    logger.info("Downloading %s (%d MB) from the Hugging Face hub.", checkpoint.repository, checkpoint.megabytes)
     try:
         return Path(hub.hf_hub_download(checkpoint.repository, _FILE, revision=spec.revision))
     except Exception as error:  # the hub client's network errors share no base class

@@ -74,9 +74,7 @@ class Int8Linear:
         else:
             steps = _largest(x) / 127
         sums = torch._int_mm(x.mul_(steps.reciprocal()).round_().to(torch.int8), self._whole)
-        product = (
-            sums.view(torch.float32).copy_(sums).mul_(steps)
-        )  # converted where it lies, still in the cache
+        product = sums.view(torch.float32).copy_(sums).mul_(steps)  # converted where it lies, still in the cache
         if self._lopsided:
             product.addcmul_(middle, self._whole_sums)
         return torch.addcmul(self._bias, product, self._weight_steps, out=product)

@@ -59,9 +59,7 @@ def evaluate_file(path: PathLike, chains: Iterable[Chain], *, seed: int = 0) -> 
     return replace(scores, model=display_name(path))
 
 
-def score_predictions(
-    predictions: Iterable[AnyPrediction], chains: Iterable[Chain], *, seed: int = 0
-) -> Scores:
+def score_predictions(predictions: Iterable[AnyPrediction], chains: Iterable[Chain], *, seed: int = 0) -> Scores:
     """Score one prediction for each chain, in the same order. Predictions are consumed as they come."""
     chains = list(chains)
     scorable = scorable_chains(chains)

@@ -19,9 +19,7 @@ _NOT_LABELS = ("id", "sequence", "mask", "cluster")
 
 # Other tools' spellings of coil, and DSSP 4's polyproline helix.
 _COIL = "LP- ~"
-_NORMAL_STATES = str.maketrans(
-    SS8.letters.lower() + _COIL + _COIL.lower(), SS8.letters + "C" * 2 * len(_COIL)
-)
+_NORMAL_STATES = str.maketrans(SS8.letters.lower() + _COIL + _COIL.lower(), SS8.letters + "C" * 2 * len(_COIL))
 _NOT_A_STATE = {alphabet: re.compile(f"[^{alphabet.letters}]") for alphabet in (SS3, SS8)}
 _NOT_A_LABEL = re.compile("[^!-~]")
 
@@ -75,9 +73,7 @@ def write_dataset(chains: Iterable[Chain], path: PathLike) -> None:
     clustered = any(chain.cluster is not None for chain in chains)
     with write_text(path) as stream:
         writer = csv.writer(stream, csv.excel_tab, lineterminator="\n")
-        writer.writerow(
-            ["id", "sequence", *(_STRUCTURE if structure else names), "mask", *["cluster"] * clustered]
-        )
+        writer.writerow(["id", "sequence", *(_STRUCTURE if structure else names), "mask", *["cluster"] * clustered])
         for chain in chains:
             states = [chain.ss8, chain.ss3] if structure else [chain.labels]
             writer.writerow([chain.id, chain.sequence, *states, chain.mask, *[chain.cluster] * clustered])
@@ -87,9 +83,7 @@ def read_sequence(row: Row) -> str:
     """Gaps and numbers are refused, unlike in FASTA: removing them would part residues from their labels."""
     sequence = row.cells["sequence"].strip().removesuffix("*")
     if sequence and not only_letters(sequence):
-        position, stray = next(
-            (i, letter) for i, letter in enumerate(sequence, 1) if not only_letters(letter)
-        )
+        position, stray = next((i, letter) for i, letter in enumerate(sequence, 1) if not only_letters(letter))
         raise row.error(f"{stray!r} at position {position} of the sequence is not an amino acid")
     try:
         check_sequence(sequence.upper())
@@ -108,9 +102,7 @@ def read_labels(row: Row, column: str, mask: str) -> str:
         unknown, accepted = _NOT_A_LABEL, "ASCII letters, digits and signs"
     for stray in unknown.finditer(labels):
         if mask[stray.start()] == "1":
-            raise row.error(
-                f"unknown label {stray[0]!r} at position {stray.end()} of {column}; use {accepted}"
-            )
+            raise row.error(f"unknown label {stray[0]!r} at position {stray.end()} of {column}; use {accepted}")
     return unknown.sub("C", labels)
 
 
@@ -118,9 +110,7 @@ def _check_columns(row: Row, column: str | None) -> None:
     for alternatives in (["sequence"], [column] if column else list(_STRUCTURE)):
         if not row.cells.keys() & alternatives:
             found = ", ".join(repr(name[:40]) for name in row.cells if name)
-            raise InputError(
-                f"{row.file}: there is no {' or '.join(alternatives)} column; the header has {found}"
-            )
+            raise InputError(f"{row.file}: there is no {' or '.join(alternatives)} column; the header has {found}")
 
 
 def _read_chain(row: Row, column: str | None) -> Chain:
@@ -184,9 +174,7 @@ def _with_one_structure_alphabet(chains: list[Chain], name: str) -> list[Chain]:
 def _with_own_alphabet(chains: list[Chain], column: str, name: str) -> list[Chain]:
     letters: set[str] = set()
     for chain in chains:
-        letters.update(
-            compress(chain.labels, map("1".__eq__, chain.mask)) if "0" in chain.mask else chain.labels
-        )
+        letters.update(compress(chain.labels, map("1".__eq__, chain.mask)) if "0" in chain.mask else chain.labels)
     if not letters:
         raise InputError(f"{name}: every residue is masked")
     alphabet = Alphabet(column, "".join(sorted(letters)))

@@ -237,9 +237,7 @@ class _Reader:
             if len(identifier) > MAX_ID_LENGTH or not identifier.isprintable():
                 raise SequenceError(f"an id is at most {MAX_ID_LENGTH:,} characters, all of them visible")
             if identifier.startswith(_PIR_PREFIXES):
-                raise SequenceError(
-                    "this is PIR format, whose second line is not sequence; convert it to FASTA"
-                )
+                raise SequenceError("this is PIR format, whose second line is not sequence; convert it to FASTA")
             if "\n" in body and (prediction := _PREDICTION.fullmatch(body)):
                 body = self._without_states(prediction, line, identifier)
             sequence, had_gaps = clean_sequence(body)
@@ -249,9 +247,7 @@ class _Reader:
         if had_gaps:
             self._notice("gaps", line, identifier, f"here and in any later record, {_GAPS_REMOVED}")
         if (key := hash(identifier)) in self.seen_ids:
-            self._notice(
-                "repeated id", line, identifier, "the id was used before; both are kept", _REPEATS_LISTED
-            )
+            self._notice("repeated id", line, identifier, "the id was used before; both are kept", _REPEATS_LISTED)
         elif len(self.seen_ids) < _REMEMBERED_IDS:
             self.seen_ids.add(key)
         return Protein(identifier, sequence)

@@ -39,9 +39,7 @@ class ForeignPrediction:
 def read_foreign(path: PathLike, *, own_labels: Alphabet | None = None) -> list[ForeignPrediction]:
     """Predictions that share one alphabet. ``own_labels`` names a table's column of the user's own labels."""
     if Path(path).is_dir():
-        files = sorted(
-            file for file in Path(path).rglob("[!.]*") if file.name.lower().endswith(_SS2_SUFFIXES)
-        )
+        files = sorted(file for file in Path(path).rglob("[!.]*") if file.name.lower().endswith(_SS2_SUFFIXES))
         predictions = [prediction for file in files for prediction in read_ss2(file)]
     elif _is_ss2(path):
         predictions = list(read_ss2(path))

@@ -33,9 +33,7 @@ def write_model(contents: ModelContents, path: PathLike) -> None:
         halved = {name: array.astype(np.float16) for name, array in contents.ensemble.weights.items()}
         write_arrays(file, "ensemble", halved)
         alphabet = contents.alphabet
-        _write_json(
-            file["ensemble"], {"pool": contents.ensemble.pool, "alphabet": [alphabet.name, alphabet.letters]}
-        )
+        _write_json(file["ensemble"], {"pool": contents.ensemble.pool, "alphabet": [alphabet.name, alphabet.letters]})
         write_arrays(file, "training", {"fingerprints": contents.trained_on})
         _write_json(file["training"], contents.training)
 
@@ -68,9 +66,7 @@ def read_encoder(path: PathLike) -> EncoderSpec:
 
 def _write_encoder(file: h5py.File, spec: EncoderSpec) -> None:
     write_arrays(file, "encoder", spec.weights)
-    _write_json(
-        file["encoder"], {key: getattr(spec, key) for key in ("name", "revision", "overlap", "settings")}
-    )
+    _write_json(file["encoder"], {key: getattr(spec, key) for key in ("name", "revision", "overlap", "settings")})
 
 
 def _read_encoder(file: h5py.File) -> EncoderSpec:

@@ -53,9 +53,7 @@ def only_letters(text: str) -> bool:
 
 def looks_like_nucleotides(sequence: str) -> bool:
     """Repeats of one or two letters, such as polyalanine, are usually peptides and pass."""
-    return (
-        len(sequence) >= _SHORTEST_NUCLEOTIDE and not sequence.lstrip(_NUCLEOTIDES) and len(set(sequence)) > 2
-    )
+    return len(sequence) >= _SHORTEST_NUCLEOTIDE and not sequence.lstrip(_NUCLEOTIDES) and len(set(sequence)) > 2
 
 
 def looks_like_states(sequence: str) -> bool:
@@ -92,9 +90,7 @@ def strip_layout(text: str) -> str:
     if _STOP_AT_THE_END.fullmatch(text, stray.start()):
         return text.replace("*", "")
     advice = _ADVICE.get(stray[0], "a sequence holds the letters A to Z, with X for an unknown residue")
-    raise SequenceError(
-        f"{stray[0]!r} is not an amino acid; {advice}", text.count("\n", 0, stray.start()) + 1
-    )
+    raise SequenceError(f"{stray[0]!r} is not an amino acid; {advice}", text.count("\n", 0, stray.start()) + 1)
 
 
 def clean_sequence(text: str) -> Cleaned:

@@ -60,9 +60,7 @@ def read_table(path: PathLike) -> Iterator[Row]:
 def bounded_lines(stream: TextIO, name: str) -> Iterator[str]:
     for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_CHARACTERS + 1), ""), start=1):
         if len(line) > MAX_LINE_CHARACTERS:
-            raise InputError(
-                f"{name}, line {number}: longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
-            )
+            raise InputError(f"{name}, line {number}: longer than the limit of {MAX_LINE_CHARACTERS:,} characters")
         yield line
 
 

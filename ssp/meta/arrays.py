@@ -8,10 +8,13 @@ import numpy as np
 # A NumPy array or a torch tensor. The two share no type that a checker can use.
 Array: TypeAlias = Any
 
+# A tuple, since torch.compile cannot trace a union of types.
+_NOT_TENSORS = (np.ndarray, np.generic, float, int)
+
 
 def namespace(array: Array) -> Any:
     """The module whose functions apply to ``array``. Never imports torch: a tensor proves it is loaded."""
-    return np if isinstance(array, np.ndarray | np.generic | float | int) else sys.modules["torch"]
+    return np if isinstance(array, _NOT_TENSORS) else sys.modules["torch"]
 
 
 def logsumexp(values: Array) -> Array:

@@ -162,15 +162,11 @@ class ThreeWayBoostingClassifier(Classifier, _Boosting):
                 members += [second, self._fit_rows(problem, disputed, rng)[0]]
         self._assemble(problem, MembersInTurn(members), np.ones(len(members)), vote_shares)
 
-    def _fit_rows(
-        self, problem: Problem, rows: np.ndarray, rng: np.random.RandomState
-    ) -> tuple[Members, np.ndarray]:
+    def _fit_rows(self, problem: Problem, rows: np.ndarray, rng: np.random.RandomState) -> tuple[Members, np.ndarray]:
         """One member, and the class that it gives to every row of the problem."""
         part = problem.subset(rows)
         stops_early = self.estimator is None or isinstance(self.estimator, Network)
-        member = self._fit_round(
-            part, ~part.hold_out(self.validation_fraction if stops_early else 0, rng), rng
-        )
+        member = self._fit_round(part, ~part.hold_out(self.validation_fraction if stops_early else 0, rng), rng)
         return member, member.predict(problem.inputs)[0].argmax(axis=1)
 
     def __sklearn_tags__(self) -> Tags:

@@ -30,9 +30,7 @@ def finite(name: str, values: ArrayLike) -> Floats:
 def distributions(name: str, values: ArrayLike) -> Floats:
     array = finite(name, values)
     if (array < 0).any() or not np.allclose(array.sum(axis=-1), 1, atol=1e-3):
-        raise InputError(
-            f"{name} must be probabilities that sum to 1 over the last axis (one-hot for labels)"
-        )
+        raise InputError(f"{name} must be probabilities that sum to 1 over the last axis (one-hot for labels)")
     return array
 
 
@@ -40,9 +38,7 @@ def member_weights(weights: ArrayLike | None, predictions: np.ndarray) -> Floats
     """Weights that sum to 1 over the members: one per member, or one per member and row."""
     array = np.ones(len(predictions)) if weights is None else finite("weights", weights)
     if array.ndim == 0 or array.shape != predictions.shape[: array.ndim]:
-        raise InputError(
-            f"weights of shape {array.shape} do not fit predictions of shape {predictions.shape}"
-        )
+        raise InputError(f"weights of shape {array.shape} do not fit predictions of shape {predictions.shape}")
     if (array < 0).any() or (array.sum(axis=0) == 0).any():
         raise InputError("weights must not be negative, nor all zero")
     return array / array.sum(axis=0)

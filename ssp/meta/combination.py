@@ -16,9 +16,7 @@ from ssp.meta.deviances import Deviance, KullbackLeibler, as_deviance
 from ssp.meta.opinion_pool import member_mean
 
 
-def deviance_pool(
-    predictions: ArrayLike, weights: ArrayLike | None = None, *, error: str | Deviance
-) -> Floats:
+def deviance_pool(predictions: ArrayLike, weights: ArrayLike | None = None, *, error: str | Deviance) -> Floats:
     """The error's own average, the only one under which the ambiguity decomposition holds."""
     deviance = as_deviance(error)
     values = deviance.check_predictions(predictions)

@@ -64,9 +64,7 @@ def _checked(deviance: Deviance, predictions: ArrayLike, targets: ArrayLike) -> 
     return values, target_draws(deviance.check_targets(targets), values)
 
 
-def bias_variance(
-    predictions: ArrayLike, targets: ArrayLike, error: str | Deviance = "normal"
-) -> Decomposition:
+def bias_variance(predictions: ArrayLike, targets: ArrayLike, error: str | Deviance = "normal") -> Decomposition:
     """Noise, bias and variance of any deviance (5.11). For "normal", the lecture's terms, halved."""
     deviance = as_deviance(error)
     values, draws = _checked(deviance, predictions, targets)
@@ -108,9 +106,7 @@ def trivial(predictions: ArrayLike, targets: ArrayLike, loss: Loss, average: Ave
     return Decomposition(np.zeros_like(error), error - variance, variance)
 
 
-def james_hastie(
-    predictions: ArrayLike, targets: ArrayLike, loss: str | Deviance | ArrayLike = "normal"
-) -> Effects:
+def james_hastie(predictions: ArrayLike, targets: ArrayLike, loss: str | Deviance | ArrayLike = "normal") -> Effects:
     """James and Hastie's effects of bias and variance, about the systematic means (§4.2, C.4).
 
     ``loss`` is a deviance, "absolute", "zero_one" for labels, or a risk matrix for class numbers, with true

@@ -31,9 +31,7 @@ class TrainingSet:
         self.inputs = self.standardise(problem.inputs)
         self.targets = torch.tensor(problem.targets, device=self.device)
         baseline = problem.deviance(problem.targets, problem.best_constant).mean(axis=0)
-        self.error_scale = torch.tensor(
-            1 / np.where(baseline > 0, baseline * baseline.size, 1), device=self.device
-        )
+        self.error_scale = torch.tensor(1 / np.where(baseline > 0, baseline * baseline.size, 1), device=self.device)
 
     def standardise(self, inputs: np.ndarray) -> Tensor:
         return self.scaling.standardise(inputs).to(self.device, torch.float32)
@@ -123,7 +121,5 @@ def descend(
                 break
 
     if not all(group.isfinite().all() for group in best):
-        raise InputError(
-            "training diverged: lower the learning_rate, or choose an error that suits the targets"
-        )
+        raise InputError("training diverged: lower the learning_rate, or choose an error that suits the targets")
     return [group.cpu() for group in best]

@@ -109,9 +109,7 @@ class Deviance(ABC):
         if outside.any():
             where = np.argwhere(outside)[0].tolist()
             interval = f"{'[' if closed else '('}{low:g}, {high:g}{']' if closed and high < inf else ')'}"
-            raise InputError(
-                f"{name} of {self!r} must lie in {interval}; found {array[*where]:g} at index {where}"
-            )
+            raise InputError(f"{name} of {self!r} must lie in {interval}; found {array[*where]:g} at index {where}")
         return array
 
     def __repr__(self) -> str:

@@ -50,9 +50,7 @@ class _DynCo(Estimator):
         check_scalar(self.ambiguity_factor, "ambiguity_factor", Real, min_val=0)
         settings = Network() if self.network is None else self.network
         if not isinstance(settings, Network):
-            raise InputError(
-                f"DynCo trains its experts by gradient, so network must be a Network; got {settings!r}"
-            )
+            raise InputError(f"DynCo trains its experts by gradient, so network must be a Network; got {settings!r}")
 
         data = TrainingSet(problem, settings)
         deviance = problem.deviance
@@ -70,9 +68,7 @@ class _DynCo(Estimator):
             return dynco_loss(errors[:-1], errors[-1], coefficients, self.gamma, self.ambiguity_factor).mean()
 
         def validation_errors(weights: list[Tensor]) -> Tensor:
-            pooled = deviance.pool(
-                *self._run([group.to(data.device) for group in weights], data.inputs[watched])
-            )
+            pooled = deviance.pool(*self._run([group.to(data.device) for group in weights], data.inputs[watched]))
             return deviance.per_row(data.targets[watched], pooled)
 
         self.weights_ = descend(

@@ -53,9 +53,7 @@ class HeldOut(ABC):
 
     def member_errors(self, predictions: Floats) -> Floats:
         """Each member's mean error on the rows that it missed; NaN if there are none."""
-        totals = (self.deviance.per_row(self.targets, predictions[:, self.labelled]) * self.missed).sum(
-            axis=1
-        )
+        totals = (self.deviance.per_row(self.targets, predictions[:, self.labelled]) * self.missed).sum(axis=1)
         return totals / np.where(self.missed.any(axis=1), self.missed.sum(axis=1), np.nan)
 
     def ambiguity(self, predictions: Floats, weights: Floats | None = None) -> float:

@@ -126,9 +126,7 @@ def decompose(
             model = seeded_clone(estimator, rng).set_params(**{param_name: value} if param_name else {})
             model.fit(inputs, targets)
             predictions.append(task.predict(model, X_test))
-            training_errors.append(
-                task.decompose(task.predict(model, inputs)[None], targets[None]).error.mean()
-            )
+            training_errors.append(task.decompose(task.predict(model, inputs)[None], targets[None]).error.mean())
         terms.append([np.mean(training_errors), *map(np.mean, task.decompose(np.array(predictions), draws))])
     return DecompositionCurve(param_name, values, *np.transpose(terms))
 

@@ -31,14 +31,10 @@ class _Stacking(Estimator):
         ensemble, combiner = self._defaults(problem.deviance)
         held_out = problem.hold_out(self.validation_fraction, rng)
         if held_out.sum() < 2:
-            raise InputError(
-                f"the combiner needs 2 rows or more; validation_fraction gives it {held_out.sum()}"
-            )
+            raise InputError(f"the combiner needs 2 rows or more; validation_fraction gives it {held_out.sum()}")
 
         self.ensemble_ = clone(ensemble if self.ensemble is None else self.ensemble)
-        self.ensemble_.set_params(random_state=draw_seed(rng)).fit(
-            problem.inputs[~held_out], problem.y[~held_out]
-        )
+        self.ensemble_.set_params(random_state=draw_seed(rng)).fit(problem.inputs[~held_out], problem.y[~held_out])
         unseen = problem.subset(held_out)
         self.combiner_ = fit_members(
             make_pipeline(StandardScaler(), combiner) if self.combiner is None else self.combiner,

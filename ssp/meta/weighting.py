@@ -25,9 +25,7 @@ def maximal_ambiguity_weights(predictions: ArrayLike, error: str | Deviance = "n
     return balancing_weights(np.zeros(np.shape(predictions)[0]), predictions, error)
 
 
-def balancing_weights(
-    member_errors: ArrayLike, predictions: ArrayLike, error: str | Deviance = "normal"
-) -> Floats:
+def balancing_weights(member_errors: ArrayLike, predictions: ArrayLike, error: str | Deviance = "normal") -> Floats:
     """The weights of the lowest estimated error, ``Σ α e − A(α)``. The problem is convex."""
     deviance = as_deviance(error)
     errors = torch.tensor(finite("member_errors", member_errors))

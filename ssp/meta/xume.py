@@ -36,9 +36,7 @@ class _Mixture:
         covariances = [
             ((centred := rows - mean).T * share) @ centred for mean, share in zip(means, shares, strict=True)
         ]
-        return cls(
-            totals / totals.sum(), means, np.linalg.cholesky(covariances + ridge * np.eye(rows.shape[1]))
-        )
+        return cls(totals / totals.sum(), means, np.linalg.cholesky(covariances + ridge * np.eye(rows.shape[1])))
 
     def log_joint(self, rows: Floats) -> Floats:
         """Log of prior times density, of shape (rows, experts), over as many columns as are given."""

@@ -72,9 +72,7 @@ class Shard:
         self._labels = spread(np.concatenate([piece.labels for piece in members]), UNSCORED)
         self.scored = int((self._labels != UNSCORED).sum())
         self._folds = spread(np.repeat([piece.fold for piece in members], lengths), 0)
-        self._columns = torch.from_numpy(np.stack([spread(1, 0), self._labels, self._folds])).to(
-            self.features.device
-        )
+        self._columns = torch.from_numpy(np.stack([spread(1, 0), self._labels, self._folds])).to(self.features.device)
 
     def stretch_starts(self, stretch: int, offset: int = 0, fold: int | None = None) -> np.ndarray:
         """Where the stretches begin that hold each scored residue, of one fold or of all, exactly once."""
@@ -90,9 +88,7 @@ class Shard:
         )
         present, labels, folds = self._columns[:, rows]
         features = self.features.index_select(0, rows.flatten()).view(*rows.shape, -1)
-        return Batch(
-            features, present, labels[:, FLANK:-FLANK].flatten().long(), folds[:, FLANK:-FLANK].flatten()
-        )
+        return Batch(features, present, labels[:, FLANK:-FLANK].flatten().long(), folds[:, FLANK:-FLANK].flatten())
 
 
 class Corpus:
@@ -102,9 +98,7 @@ class Corpus:
         self.pieces = members
         self._features = features
         self.scored = sum(int((piece.labels != UNSCORED).sum()) for piece in members)
-        self._shards = math.ceil(
-            sum(len(piece.sequence) + FLANK for piece in members) / features.rows_in_memory
-        )
+        self._shards = math.ceil(sum(len(piece.sequence) + FLANK for piece in members) / features.rows_in_memory)
         self._resident = Shard(members, features) if self._shards == 1 else None
 
     def shards(self, rng: np.random.Generator) -> Iterator[Shard]:

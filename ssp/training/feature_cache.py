@@ -75,9 +75,7 @@ class FeatureCache:
                     features = stored[entry.start : entry.start + len(sequences[index])]
                     if zlib.crc32(features.data) != entry.checksum:
                         path.unlink()
-                        raise InputError(
-                            f"{path}: this cache file was damaged and is now removed; run again to resume"
-                        )
+                        raise InputError(f"{path}: this cache file was damaged and is now removed; run again to resume")
                     yield index, features
 
 

@@ -24,9 +24,7 @@ class Features:
     def __init__(self, encoder: Encoder, sequences: Sequence[str], team: Team) -> None:
         self.encoder = encoder
         self.row_bytes = 2 * encoder.width
-        memory = (
-            torch.cuda.get_device_properties().total_memory // 2 if encoder.device == "cuda" else _CPU_MEMORY
-        )
+        memory = torch.cuda.get_device_properties().total_memory // 2 if encoder.device == "cuda" else _CPU_MEMORY
         self.rows_in_memory = memory // self.row_bytes
         # One-hot rows are made faster than they are read, and so is anything that fits on a GPU at once.
         fits = lengths_of(sequences).sum() < 0.9 * self.rows_in_memory
@@ -60,9 +58,7 @@ class Features:
     def _filled_cache(self, sequences: Sequence[str], team: Team) -> FeatureCache:
         spec = self.encoder.spec
         cache = FeatureCache(f"{spec.name}-{self.encoder.precision}", spec.revision, spec.settings)
-        missing = [
-            sequence for sequence in team.share(list(dict.fromkeys(sequences))) if sequence not in cache
-        ]
+        missing = [sequence for sequence in team.share(list(dict.fromkeys(sequences))) if sequence not in cache]
         held: list[str] = []
         parts: list[np.ndarray] = []
         for batch, features in self._computed(missing):

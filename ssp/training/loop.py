@@ -31,9 +31,7 @@ class Epoch(NamedTuple):
 
 
 class Trainer:
-    def __init__(
-        self, recipe: Recipe, ensemble: Ensemble, labelled: Corpus, unlabelled: Corpus, team: Team
-    ) -> None:
+    def __init__(self, recipe: Recipe, ensemble: Ensemble, labelled: Corpus, unlabelled: Corpus, team: Team) -> None:
         self.recipe, self.ensemble, self.team = recipe, ensemble, team
         self.labelled, self.unlabelled = labelled, unlabelled
         self.method = METHODS[recipe.method]
@@ -81,13 +79,9 @@ class Trainer:
         with progress(f"Epoch {epoch + 1}", self.labelled.scored, "residues") as advance:
             for shard in self.labelled.shards(rng):
                 starts = rng.permutation(shard.stretch_starts(stretch, offset=int(rng.integers(stretch))))
-                steps = torch.as_tensor(starts, device=self.device).tensor_split(
-                    max(1, round(len(starts) / per_batch))
-                )
+                steps = torch.as_tensor(starts, device=self.device).tensor_split(max(1, round(len(starts) / per_batch)))
                 for chosen in steps:
-                    self.optimiser.param_groups[0]["lr"] = self.schedule.rate(
-                        epoch + done / self.labelled.scored
-                    )
+                    self.optimiser.param_groups[0]["lr"] = self.schedule.rate(epoch + done / self.labelled.scored)
                     self.step(self._with_dropout(shard.batch(self.team.share(chosen), stretch), noise))
                     done += shard.scored / len(steps)
                     advance(shard.scored // len(steps))

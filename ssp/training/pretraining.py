@@ -72,9 +72,7 @@ class Student:
             self.weights[name] = torch.tensor(matrix, device=device, requires_grad=True)
 
     def features(self, letters: Tensor, chains: Tensor) -> Tensor:
-        one_hot = (letters[..., None] == torch.arange(LETTERS, device=letters.device)) & (chains > 0)[
-            ..., None
-        ]
+        one_hot = (letters[..., None] == torch.arange(LETTERS, device=letters.device)) & (chains > 0)[..., None]
         return forward(self.weights, self.plan.shape, one_hot.float(), chains, [slice(None)])
 
     def loss(self, lessons: Lessons) -> Tensor:

@@ -60,8 +60,6 @@ def join_team(runtime: Runtime) -> tuple[Team, Runtime]:
         if runtime.device == "cuda":
             torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
         # The others wait for as long as the slowest takes to embed its share.
-        distributed.init_process_group(
-            "nccl" if runtime.device == "cuda" else "gloo", timeout=timedelta(days=1)
-        )
+        distributed.init_process_group("nccl" if runtime.device == "cuda" else "gloo", timeout=timedelta(days=1))
         atexit.register(distributed.destroy_process_group)
     return team, runtime

@@ -17,9 +17,7 @@ class FastSchedule:
         self.recipe = recipe
 
     def optimiser(self, weights: Sequence[Tensor]) -> torch.optim.Optimizer:
-        return torch.optim.AdamW(
-            weights, betas=(0.9, 0.99), weight_decay=self.recipe.weight_decay, fused=True
-        )
+        return torch.optim.AdamW(weights, betas=(0.9, 0.99), weight_decay=self.recipe.weight_decay, fused=True)
 
     def batch(self, epoch: int) -> int:
         return self.recipe.batch

@@ -34,14 +34,10 @@ class Teacher(Encoder):
 
     def __init__(self, model: ModelContents, sequences: Sequence[str], runtime: Runtime) -> None:
         if not model.encoder.name.startswith("esm2-"):
-            raise InputError(
-                f"the teacher must be an ESM-2 model, not one with the {model.encoder.name} encoder"
-            )
+            raise InputError(f"the teacher must be an ESM-2 model, not one with the {model.encoder.name} encoder")
         sample = next(batches(sequences[:: max(1, len(sequences) // 100)], _SAMPLE_RESIDUES))
         # The cache goes by revision and settings, which must then cover all that the features depend on.
-        identity = hashlib.sha256(
-            b"".join([*map(str.encode, sample), *map(bytes, model.ensemble.weights.values())])
-        )
+        identity = hashlib.sha256(b"".join([*map(str.encode, sample), *map(bytes, model.ensemble.weights.values())]))
         settings = model.encoder.settings | {"teacher": identity.hexdigest()}
         super().__init__(replace(model.encoder, settings=settings), runtime)
         self._esm = EsmEncoder(model.encoder, runtime)
@@ -63,9 +59,7 @@ class Teacher(Encoder):
         hidden = self._last_layer(features)
         shown = torch.tensor(encode("".join(sequences), AMINO_ACIDS), device=self.device)
         is_shown = shown[:, None] == torch.arange(len(AMINO_ACIDS), device=self.device)
-        substitutes = (self._esm.network.amino_acid_logits(hidden) - _LOG_ODDS_OF_SHOWN * is_shown).softmax(
-            dim=1
-        )
+        substitutes = (self._esm.network.amino_acid_logits(hidden) - _LOG_ODDS_OF_SHOWN * is_shown).softmax(dim=1)
         return torch.cat([states, (hidden - self._mean) @ self._axes, substitutes], dim=1)
 
 

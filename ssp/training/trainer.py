@@ -104,9 +104,7 @@ def fit(
     team, runtime = join_team(runtime)
     method, alphabet = METHODS[recipe.method], chains[0].alphabet
     labelled = [
-        piece
-        for chain, fold in zip(chains, folds, strict=True)
-        for piece in labelled_pieces(chain, fold, spec.overlap)
+        piece for chain, fold in zip(chains, folds, strict=True) for piece in labelled_pieces(chain, fold, spec.overlap)
     ]
     if method.cross_validated:
         for_ambiguity = [piece for sequence in unseen for piece in unlabelled_pieces(sequence, spec.overlap)]
@@ -119,9 +117,7 @@ def fit(
         features = Features(encoder, [piece.sequence for piece in labelled + for_ambiguity], team)
         initial = start.ensemble.weights if start else _random_weights(recipe, encoder.width, len(alphabet))
         run = [recipe, spec.revision, spec.settings, encoder.precision, *chains, *unseen, *initial.values()]
-        ensemble = Ensemble(
-            {name: torch.tensor(array, device=runtime.device) for name, array in initial.items()}
-        )
+        ensemble = Ensemble({name: torch.tensor(array, device=runtime.device) for name, array in initial.items()})
         trainer = Trainer(recipe, ensemble, Corpus(labelled, features), Corpus(for_ambiguity, features), team)
         best, history = trainer.run(None if checkpoint is None else Checkpoint(checkpoint, run))
 
@@ -147,16 +143,12 @@ def _check_start(start: ModelContents, alphabet: Alphabet, recipe: Recipe) -> No
             f"the model to start from predicts {start.alphabet.letters}, but the data has {alphabet.letters}"
         )
     if start.ensemble.members != METHODS[recipe.method].members:
-        raise InputError(
-            f"the model to start from has {start.ensemble.members} members, which {recipe.method} has not"
-        )
+        raise InputError(f"the model to start from has {start.ensemble.members} members, which {recipe.method} has not")
 
 
 def _unseen_sequences(unlabelled: Iterable[Any] | None, chains: Sequence[Chain], seed: int) -> list[str]:
     """A random sample of the unlabelled sequences that no member trains on."""
-    proteins = (
-        read_fasta(bundled("data/unlabelled.fasta.gz")) if unlabelled is None else map(as_protein, unlabelled)
-    )
+    proteins = read_fasta(bundled("data/unlabelled.fasta.gz")) if unlabelled is None else map(as_protein, unlabelled)
     sequences = sorted({protein.sequence for protein in proteins} - {chain.sequence for chain in chains})
     if not sequences:
         raise InputError("every unlabelled sequence is also a training chain; ambiguity needs others")

@@ -91,9 +91,7 @@ def test_a_model_of_own_labels_knows_its_column_and_its_training_chains(chains, 
 def test_homologues_in_the_training_set(data, chains, tmp_path):
     mutant = replace(chains[0], sequence=chains[0].sequence.replace("K", "R"))
     ssp.write_dataset([mutant], tmp_path / "train.tsv")
-    assert (
-        report(data, "-p", data, "--training-set", tmp_path / "train.tsv", "--threads", 1)["homologues"] == 1
-    )
+    assert report(data, "-p", data, "--training-set", tmp_path / "train.tsv", "--threads", 1)["homologues"] == 1
 
 
 def test_library_counts_homologues(chains):

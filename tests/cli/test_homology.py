@@ -31,8 +31,7 @@ def rows_of(text):
 
 def test_cluster_keeps_the_users_columns():
     assert rows_of(homology("cluster mine.csv").stdout) == [
-        {"id": c.id, "sequence": c.sequence, "order": c.mask, "note": "a, b", "cluster": c.cluster}
-        for c in CHAINS
+        {"id": c.id, "sequence": c.sequence, "order": c.mask, "note": "a, b", "cluster": c.cluster} for c in CHAINS
     ]
 
 

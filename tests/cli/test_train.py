@@ -42,9 +42,7 @@ def test_a_run_killed_three_times_ends_in_the_same_model(arguments, unbroken, ss
         with subprocess.Popen(
             [sys.executable, "-m", "ssp", *arguments, "-o", output], stderr=subprocess.PIPE, text=True
         ) as run:
-            next(
-                line for line in run.stderr if line.startswith("Epoch") and int(line.split()[1][:-1]) >= epoch
-            )
+            next(line for line in run.stderr if line.startswith("Epoch") and int(line.split()[1][:-1]) >= epoch)
             time.sleep(delay)
             run.send_signal(stop)
             assert "Traceback" not in run.stderr.read()

@@ -17,9 +17,7 @@ def test_agrees_with_biopython(label, tmp_path):
     rows, keys = make_dssp_dict(tmp_path / "2BEG.dssp")
     assert [chain.id for chain in chains] == [f"2BEG_{name}" for name in "ABCDE"]
     assert "".join(chain.sequence for chain in chains) == "".join(rows[key][0] for key in keys)
-    assert "".join(chain.labels for chain in chains) == "".join(rows[key][1] for key in keys).replace(
-        "-", "C"
-    )
+    assert "".join(chain.labels for chain in chains) == "".join(rows[key][1] for key in keys).replace("-", "C")
     assert chains[0].assigned_by == "DSSP file, updated CMBI version by ElmK / April 1,2000"
 
 

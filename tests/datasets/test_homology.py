@@ -35,9 +35,7 @@ def test_clusters_are_the_known_families():
     clusters = {}
     for member in ssp.cluster_chains(CHAINS):
         clusters.setdefault(member.cluster, []).append(member)
-    assert sorted(map(sorted, FAMILIES)) == sorted(
-        sorted(entries(c)) for c in clusters.values() if len(c) > 1
-    )
+    assert sorted(map(sorted, FAMILIES)) == sorted(sorted(entries(c)) for c in clusters.values() if len(c) > 1)
 
 
 def test_hits_include_those_of_a_standard_search(tmp_path, monkeypatch):
@@ -47,9 +45,7 @@ def test_hits_include_those_of_a_standard_search(tmp_path, monkeypatch):
     subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
     expected = {
         (int(query), int(target))
-        for query, target, identity, columns, *_ in map(
-            str.split, (tmp_path / "hits").read_text().splitlines()
-        )
+        for query, target, identity, columns, *_ in map(str.split, (tmp_path / "hits").read_text().splitlines())
         if float(identity) >= 0.25 and int(columns) >= 40 and query != target
     }
 
@@ -70,10 +66,7 @@ def test_a_short_alignment_is_a_hit_only_if_it_spans_half_of_a_sequence():
     first, second = UNRELATED[0].sequence, UNRELATED[1].sequence
     motif = first[30:58]
     assert ssp.count_homologues([chain("peptide", motif)], [chain("whole", first)]) == 1
-    assert (
-        ssp.count_homologues([chain("grafted", "P" * 9 + motif + "P" * 9 + second)], [chain("whole", first)])
-        == 0
-    )
+    assert ssp.count_homologues([chain("grafted", "P" * 9 + motif + "P" * 9 + second)], [chain("whole", first)]) == 0
 
 
 @pytest.mark.parametrize("sequence", ["M", "GS", "X" * 30, "Q" * 80])

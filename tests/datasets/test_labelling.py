@@ -62,10 +62,7 @@ def test_sequences_and_masks_are_those_that_the_entry_states(name):
     """Covers author chain ids, insertion codes, jumps in numbering, mixed positions and DNA."""
     entry = MMCIF2Dict(io.StringIO(text_of(name)))
     polymers = zip(
-        *(
-            entry[f"_entity_poly.{item}"]
-            for item in ("pdbx_strand_id", "pdbx_seq_one_letter_code_can", "type")
-        ),
+        *(entry[f"_entity_poly.{item}"] for item in ("pdbx_strand_id", "pdbx_seq_one_letter_code_can", "type")),
         strict=True,
     )
     sequences = {chain: "".join(code.split()) for chain, code, kind in polymers if "peptide" in kind}
@@ -168,9 +165,7 @@ AS_PEOPLE_SAVE_THEM = {
     "copied from a web page": [line.replace(" ", "\xa0") for line in LAC],
     "blank chain id": [put(line, 21, " ") for line in LAC],
     "force-field names": [line.replace("HIS", "HIE").replace("GLU", "GLH") for line in LAC],
-    "CHARMM's names": [
-        line.replace("HIS", "HSE").replace(" O   ARG A  51", " OT1 ARG A  51") for line in LAC
-    ],
+    "CHARMM's names": [line.replace("HIS", "HSE").replace(" O   ARG A  51", " OT1 ARG A  51") for line in LAC],
     "no element column": [line[:54] + "\n" for line in LAC],
     "line numbers": [f"{line[:72]}1LCD{number:4}\n" for number, line in enumerate(LAC)],
     "a free amino acid": [*LAC, *FREE_GLYCINE],

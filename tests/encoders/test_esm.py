@@ -60,9 +60,7 @@ def test_a_packed_batch_matches_transformers_with_the_published_weights(publishe
     sequences = ["M", "ACDEFGHIKLMNPQRSTVWYXBZUO", "".join(proteins)[:1022]]
     reference = transformers.EsmModel.from_pretrained(**published, add_pooling_layer=False)
     tokenizer = transformers.AutoTokenizer.from_pretrained(**published)
-    expected = [
-        reference(**tokenizer(each, return_tensors="pt")).last_hidden_state[0, 1:-1] for each in sequences
-    ]
+    expected = [reference(**tokenizer(each, return_tensors="pt")).last_hidden_state[0, 1:-1] for each in sequences]
     np.testing.assert_allclose(encoder().encode(sequences)[:, -320:], torch.cat(expected), atol=1e-4)
 
 
@@ -84,9 +82,7 @@ def test_neighbours_do_not_matter(random_esm, proteins, precision):
 def test_scores_that_overflow_still_give_the_right_attention():
     queries, keys, values = torch.randn((3, 40, 2, 16), generator=torch.Generator().manual_seed(0))
     for scale in (1, 1000):
-        expected = (torch.einsum("qhd,khd->hqk", scale * queries, keys) / 4).softmax(
-            dim=2
-        ) @ values.transpose(0, 1)
+        expected = (torch.einsum("qhd,khd->hqk", scale * queries, keys) / 4).softmax(dim=2) @ values.transpose(0, 1)
         found = packed_attention([40], 2, 16, "cpu", exact=False)(scale * queries, keys, values)
         np.testing.assert_allclose(found, expected.transpose(0, 1), atol=0.03)
 

@@ -69,9 +69,7 @@ def by_definition(observed, predicted, mask):
 @pytest.mark.parametrize(("observed", "predicted", "q3", "sov", "sov_refine"), REFERENCE)
 def test_agrees_with_the_authors_program(observed, predicted, q3, sov, sov_refine):
     scores = score([(observed, predicted, None)])
-    assert [scores.q3, scores.sov, scores.sov_refine] == pytest.approx(
-        [100 * q3, 100 * sov, 100 * sov_refine], abs=0.1
-    )
+    assert [scores.q3, scores.sov, scores.sov_refine] == pytest.approx([100 * q3, 100 * sov, 100 * sov_refine], abs=0.1)
 
 
 def test_eight_states():
@@ -89,9 +87,7 @@ def test_a_masked_residue_ends_a_run():
     assert score([("HHHHHHHHH", "HHHHCCCCC", "111101111")]).sov == pytest.approx(50)
 
 
-stretches = st.tuples(
-    st.sampled_from("HEC"), st.sampled_from("HEC"), st.sampled_from("1110"), st.integers(1, 6)
-)
+stretches = st.tuples(st.sampled_from("HEC"), st.sampled_from("HEC"), st.sampled_from("1110"), st.integers(1, 6))
 rows = st.lists(stretches, min_size=1, max_size=12).map(
     lambda parts: tuple("".join(part[i] * part[3] for part in parts) for i in range(3))
 )
@@ -100,6 +96,4 @@ rows = st.lists(stretches, min_size=1, max_size=12).map(
 @given(st.lists(rows.filter(lambda row: "1" in row[2]), min_size=1, max_size=5))
 def test_many_masked_chains_give_the_mean_of_the_definition(rows):
     scores = score(rows)
-    assert [scores.sov, scores.sov_refine] == pytest.approx(
-        np.mean([by_definition(*row) for row in rows], axis=0)
-    )
+    assert [scores.sov, scores.sov_refine] == pytest.approx(np.mean([by_definition(*row) for row in rows], axis=0))

@@ -31,12 +31,7 @@ def simulate(alphabet=SS8, chains=60, seed=0):
 
 def scored(chains, values):
     return np.array(
-        [
-            x
-            for c, row in zip(chains, values, strict=True)
-            for x, m in zip(row, c.mask, strict=True)
-            if m == "1"
-        ]
+        [x for c, row in zip(chains, values, strict=True) for x, m in zip(row, c.mask, strict=True) if m == "1"]
     )
 
 
@@ -87,9 +82,7 @@ def test_calibrated_predictions_have_little_calibration_error():
 
 def test_interval_agrees_with_scipy():
     predictions, chains = simulate(SS3)
-    right = [
-        (scored([c], [c.ss3]) == scored([c], [p.ss3])).sum() for p, c in zip(predictions, chains, strict=True)
-    ]
+    right = [(scored([c], [c.ss3]) == scored([c], [p.ss3])).sum() for p, c in zip(predictions, chains, strict=True)]
     reference = stats.bootstrap(
         (right, [chain.mask.count("1") for chain in chains]),
         lambda right, counts, axis: 100 * right.sum(axis) / counts.sum(axis),

@@ -43,9 +43,7 @@ records = st.lists(
 @given(records, st.integers(1, 200))
 def test_agrees_with_biopython_wherever_the_blocks_end(records, block):
     text = io.StringIO()
-    SeqIO.write(
-        [SeqRecord(Seq(letters), name, description="x y") for name, letters in records], text, "fasta"
-    )
+    SeqIO.write([SeqRecord(Seq(letters), name, description="x y") for name, letters in records], text, "fasta")
     text.seek(0)
     with mock.patch.object(fasta, "_BLOCK_CHARACTERS", block):
         assert read(text.getvalue())[0] == [(each.id, str(each.seq)) for each in SeqIO.parse(text, "fasta")]

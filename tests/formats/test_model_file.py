@@ -20,9 +20,7 @@ def test_a_saved_model_predicts_the_same(name, tmp_path):
     model = ssp.load(name)
     model.save(tmp_path / "copy.h5")
     copy = ssp.load(tmp_path / "copy.h5")
-    assert np.array_equal(
-        copy.predict(SEQUENCE).state_probabilities, model.predict(SEQUENCE).state_probabilities
-    )
+    assert np.array_equal(copy.predict(SEQUENCE).state_probabilities, model.predict(SEQUENCE).state_probabilities)
     assert copy.contents.training == model.contents.training
 
 

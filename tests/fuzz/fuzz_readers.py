@@ -56,9 +56,7 @@ def check_predictions(path):
 
 
 def main():
-    check = {"fasta": check_fasta, "dataset": check_dataset, "predictions": check_predictions}[
-        sys.argv.pop(1)
-    ]
+    check = {"fasta": check_fasta, "dataset": check_dataset, "predictions": check_predictions}[sys.argv.pop(1)]
     warnings.simplefilter("ignore", ssp.InputWarning)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "input")

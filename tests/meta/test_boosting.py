@@ -21,18 +21,13 @@ def test_worked_round_of_adaboost():
 def test_adaboost_agrees_with_scikit_learn(loss):
     X, y = make_friedman1(300, noise=1, random_state=0)
     ours = meta.AdaBoostRegressor(LinearRegression(), n_estimators=12, loss=loss, random_state=0).fit(X, y)
-    theirs = ensemble.AdaBoostRegressor(LinearRegression(), n_estimators=12, loss=loss, random_state=0).fit(
-        X, y
-    )
+    theirs = ensemble.AdaBoostRegressor(LinearRegression(), n_estimators=12, loss=loss, random_state=0).fit(X, y)
     assert ours.predict(X) == pytest.approx(theirs.predict(X))
 
 
 def test_a_hopeless_or_perfect_first_member_decides_alone():
     X = np.arange(20)[:, None]
-    assert (
-        len(meta.AdaBoostRegressor(DummyRegressor(strategy="constant", constant=99)).fit(X, X[:, 0]).weights_)
-        == 1
-    )
+    assert len(meta.AdaBoostRegressor(DummyRegressor(strategy="constant", constant=99)).fit(X, X[:, 0]).weights_) == 1
     assert len(meta.AdaBoostRegressor(DummyRegressor()).fit(X, np.ones(20)).weights_) == 1
     assert len(meta.ThreeWayBoostingClassifier(KNeighborsClassifier(1)).fit(X, X[:, 0] % 2).weights_) == 1
 

@@ -23,9 +23,7 @@ def test_worked_values_of_the_logarithmic_pool():
 def test_error_at_any_temperature_follows_from_the_free_energy(beta, label):
     pool = meta.logarithmic_pool(MEMBERS, WEIGHTS, inverse_temperature=beta)
     member_error = WEIGHTS @ -np.log(MEMBERS[:, label])
-    assert -np.log(pool.probabilities[label]) == pytest.approx(
-        beta * (member_error - pool.free_energy), abs=1e-10
-    )
+    assert -np.log(pool.probabilities[label]) == pytest.approx(beta * (member_error - pool.free_energy), abs=1e-10)
 
 
 def test_linear_pool_and_votes():

@@ -11,9 +11,7 @@ VOTES = np.array([[0.5, 0.25, 0.25], [0.6, 0.3, 0.1]])
 
 
 def over_pairs(loss, targets, predictions):
-    return pytest.approx(
-        np.mean([loss(t, f) for t in targets for f in predictions], axis=0), abs=1e-10, rel=0
-    )
+    return pytest.approx(np.mean([loss(t, f) for t in targets for f in predictions], axis=0), abs=1e-10, rel=0)
 
 
 def distributions(seed):
@@ -60,9 +58,7 @@ def test_zhu_has_the_known_special_cases():
     assert meta.zhu_divergence(p, q, 0.5) == pytest.approx(2 * ((p**0.5 - q**0.5) ** 2).sum())
     assert meta.zhu_divergence(p, q, 2) == pytest.approx(((p - q) ** 2 / (2 * q)).sum())
     for limit in (0, 1):
-        assert meta.zhu_divergence(p, q, limit) == pytest.approx(
-            meta.zhu_divergence(p, q, limit + 1e-6), 1e-4
-        )
+        assert meta.zhu_divergence(p, q, limit) == pytest.approx(meta.zhu_divergence(p, q, limit + 1e-6), 1e-4)
 
 
 RISKS = np.array([[0, 1, 4], [2, 0, 1], [9, 3, 0]])
@@ -78,12 +74,8 @@ def test_james_and_hastie_for_other_losses(loss, formula, seed):
     predictions, targets = np.random.default_rng(seed).integers(3, size=(2, 5, 4))
     effects = meta.james_hastie(predictions, targets, loss)
     assert np.sum(effects[:3], axis=0) == over_pairs(formula, targets, predictions)
-    assert effects.noise == pytest.approx(
-        np.min([formula(targets, z).mean(axis=0) for z in range(3)], axis=0)
-    )
-    assert effects.variance == pytest.approx(
-        np.min([formula(z, predictions).mean(0) for z in range(3)], axis=0)
-    )
+    assert effects.noise == pytest.approx(np.min([formula(targets, z).mean(axis=0) for z in range(3)], axis=0))
+    assert effects.variance == pytest.approx(np.min([formula(z, predictions).mean(0) for z in range(3)], axis=0))
 
 
 def test_variance_helps_where_the_vote_is_wrong():

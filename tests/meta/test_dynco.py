@@ -28,14 +28,10 @@ def test_loss_is_member_error_less_a_share_of_the_ambiguity(error, seed, factor,
 
 @pytest.mark.parametrize("ambiguity_factor", [0, 1])
 def test_linear_experts_share_out_a_kink(ambiguity_factor):
-    model = meta.DynCoRegressor(
-        LINEAR, n_experts=2, gamma=0, ambiguity_factor=ambiguity_factor, random_state=0
-    )
+    model = meta.DynCoRegressor(LINEAR, n_experts=2, gamma=0, ambiguity_factor=ambiguity_factor, random_state=0)
     assert model.fit(X, KINK).score(X, KINK) > 0.98
     assert set(model.predict_coefficients([[-0.9], [0.9]]).argmax(axis=0)) == {0, 1}
-    assert model.predict(X) == pytest.approx(
-        (model.predict_coefficients(X) * model.predict_members(X)[..., 0]).sum(0)
-    )
+    assert model.predict(X) == pytest.approx((model.predict_coefficients(X) * model.predict_members(X)[..., 0]).sum(0))
 
 
 def test_large_gamma_evens_out_the_coefficients():

@@ -39,9 +39,7 @@ def test_estimated_error_is_near_the_test_error(member):
 
     assert model.ambiguity_ == pytest.approx(model.predict_ambiguity(unlabelled).mean())
     assert model.estimated_error_ == pytest.approx(model.member_errors_.mean() - model.ambiguity_)
-    assert model.estimated_error_ == pytest.approx(
-        np.mean((model.predict(X_test) - y_test) ** 2) / 2, rel=0.08
-    )
+    assert model.estimated_error_ == pytest.approx(np.mean((model.predict(X_test) - y_test) ** 2) / 2, rel=0.08)
 
 
 def test_groups_keep_copies_from_flattering_the_estimate():
@@ -109,9 +107,9 @@ def test_members_may_miss_a_rare_class(member, combination):
 def test_balancing_has_the_lowest_estimate_and_bumping_picks_one():
     X, y = noisy(1000, 0)
     models = {
-        weighting: meta.CrossValidationRegressor(
-            DecisionTreeRegressor(), weighting=weighting, random_state=0
-        ).fit(X, y, X_unlabelled=noisy(500, 1)[0])
+        weighting: meta.CrossValidationRegressor(DecisionTreeRegressor(), weighting=weighting, random_state=0).fit(
+            X, y, X_unlabelled=noisy(500, 1)[0]
+        )
         for weighting in ("uniform", "bumping", "ambiguity", "balancing")
     }
     assert models["balancing"].estimated_error_ < min(

@@ -28,9 +28,7 @@ def quick(name, steps=12):
     }
     if name.startswith("Stacking"):
         settings["ensemble"] = quick(name.replace("Stacking", "CrossValidation"), steps)
-    return estimator.set_params(
-        **{key: value for key, value in settings.items() if key in estimator.get_params()}
-    )
+    return estimator.set_params(**{key: value for key, value in settings.items() if key in estimator.get_params()})
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")

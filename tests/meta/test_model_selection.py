@@ -34,9 +34,7 @@ def test_least_squares_follows_the_lecture():
     assert curve.best_param == 3
 
     ax = curve.plot(Figure().subplots())
-    assert {line.get_label(): line for line in ax.lines}["variance"].get_ydata() == pytest.approx(
-        curve.variance
-    )
+    assert {line.get_label(): line for line in ax.lines}["variance"].get_ydata() == pytest.approx(curve.variance)
     assert [label.get_text() for label in ax.get_xticklabels()] == ["1", "3", "9"]
 
 
@@ -62,9 +60,7 @@ def test_classifier_without_probabilities():
 @pytest.mark.parametrize("method", ["poisson", "absolute"])
 def test_regression_methods_cope_with_a_tree_that_predicts_zero(method):
     counts = np.round(TRUTH.clip(min=0))
-    curve = meta.decompose(
-        DecisionTreeRegressor(), X, counts, X, counts, method=method, n_repeats=5, random_state=0
-    )
+    curve = meta.decompose(DecisionTreeRegressor(), X, counts, X, counts, method=method, n_repeats=5, random_state=0)
     assert curve.training_error < 1e-5 < curve.test_error < np.inf
 
 

@@ -34,9 +34,7 @@ def test_early_stopping_prevents_overfitting():
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(2, 100, 10)), rng.normal(size=100)
     stopped, unstopped = (
-        meta.SimpleRegressor(meta.Network(max_steps=200), validation_fraction=fraction, random_state=0).fit(
-            X[0], y
-        )
+        meta.SimpleRegressor(meta.Network(max_steps=200), validation_fraction=fraction, random_state=0).fit(X[0], y)
         for fraction in (0.3, 0)
     )
     assert stopped.predict(X[1]).std() < unstopped.predict(X[1]).std() / 2
@@ -45,9 +43,7 @@ def test_early_stopping_prevents_overfitting():
 def test_training_works_where_the_caller_has_switched_gradients_off():
     X, y = meta.TARGET_FUNCTIONS["friedman2"].sample(100, 0)
     with torch.no_grad():
-        model = meta.BaggingRegressor(meta.Network(max_steps=60), weighting="balancing", random_state=0).fit(
-            X, y
-        )
+        model = meta.BaggingRegressor(meta.Network(max_steps=60), weighting="balancing", random_state=0).fit(X, y)
     assert model.score(X, y) > 0.9
 
 

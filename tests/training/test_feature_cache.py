@@ -24,9 +24,7 @@ def embed(random_esm):
         computed, encode = [], encoder.encode
         encoder.encode = lambda batch: computed.extend(batch) or encode(batch)
         lengths = np.array([len(sequence) for sequence in sequences])
-        features = Features(encoder, sequences, Team()).lay_out(
-            sequences, np.cumsum(lengths) - lengths, lengths.sum()
-        )
+        features = Features(encoder, sequences, Team()).lay_out(sequences, np.cumsum(lengths) - lengths, lengths.sum())
         np.testing.assert_allclose(features, encode(sequences), atol=0.1 if precision == "bfloat16" else 3e-3)
         return computed
 

@@ -17,9 +17,7 @@ from ssp.training.muon import orthogonalised
 from ssp.training.pretraining import Plan, Student, distil
 from ssp.training.processes import Team
 
-TINY = Shape(
-    width=16, dilations_before=(1,), dilations_after=(4,), trunk_width=24, trunk_depth=1, attention_width=16
-)
+TINY = Shape(width=16, dilations_before=(1,), dilations_after=(4,), trunk_width=24, trunk_depth=1, attention_width=16)
 PARTS = (8, 4, 20)
 
 

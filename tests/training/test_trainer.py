@@ -17,17 +17,13 @@ from ssp.training.schedules import schedule_of
 @pytest.fixture(scope="module")
 def train(proteins):
     def run(chains, encoder="sparse", **options):
-        return ssp.train(
-            chains, encoder, **{"unlabelled": proteins[:3], "device": "cpu", "threads": 1} | options
-        )
+        return ssp.train(chains, encoder, **{"unlabelled": proteins[:3], "device": "cpu", "threads": 1} | options)
 
     return run
 
 
 def weights_of(model):
-    return np.concatenate(
-        [array.reshape(len(array), -1) for array in model.contents.ensemble.weights.values()], axis=1
-    )
+    return np.concatenate([array.reshape(len(array), -1) for array in model.contents.ensemble.weights.values()], axis=1)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -48,8 +44,7 @@ def test_the_seed_decides_the_model(train, rule_chains):
 def test_no_member_learns_from_its_own_fold(train, rule_chains, encoder):
     folds = chain_folds(rule_chains, seed=0)
     relabelled = [
-        replace(c, labels=c.labels[::-1]) if fold == 3 else c
-        for c, fold in zip(rule_chains, folds, strict=True)
+        replace(c, labels=c.labels[::-1]) if fold == 3 else c for c, fold in zip(rule_chains, folds, strict=True)
     ]
     before, after = (weights_of(train(chains, encoder, epochs=1)) for chains in (rule_chains, relabelled))
     assert (before == after).all(axis=1).tolist() == [member == 3 for member in range(7)]
@@ -71,14 +66,10 @@ def test_the_kept_epoch_has_the_lowest_estimate_and_its_figures_are_true(train, 
 
     held_out = []
     for member in range(7):
-        alone = ssp.Model(
-            "", replace(model.contents, ensemble=model.contents.ensemble.member(member)), model.runtime
-        )
+        alone = ssp.Model("", replace(model.contents, ensemble=model.contents.ensemble.member(member)), model.runtime)
         own = [chain for chain, fold in zip(noise, chain_folds(noise, 0), strict=True) if fold == member]
         held_out.append(ssp.evaluate(alone, own).kl)
-    ambiguity = np.concatenate(
-        [prediction.ambiguity for prediction in model.predict_many(proteins[:3])]
-    ).mean()
+    ambiguity = np.concatenate([prediction.ambiguity for prediction in model.predict_many(proteins[:3])]).mean()
     assert kept["estimate"] == pytest.approx(np.mean(held_out) - ambiguity, abs=3e-3)
 
 
@@ -150,12 +141,9 @@ def test_clusters_and_identical_sequences_stay_in_one_fold(rule_chains, extra):
     assert {fold for _, fold in placed} == set(range(7))
     for chain, fold in placed:
         related = (
-            other.sequence == chain.sequence or (chain.cluster and other.cluster == chain.cluster)
-            for other in chains
+            other.sequence == chain.sequence or (chain.cluster and other.cluster == chain.cluster) for other in chains
         )
-        assert {other_fold for (_, other_fold), linked in zip(placed, related, strict=True) if linked} == {
-            fold
-        }
+        assert {other_fold for (_, other_fold), linked in zip(placed, related, strict=True) if linked} == {fold}
 
 
 @given(st.integers(1, 5000))
