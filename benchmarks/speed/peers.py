@@ -15,13 +15,13 @@ from ssp.alphabet import SS3
 # Residues that keep each model busy for several seconds, so that start-up is a small part.
 SAMPLE = {
     "classic": 10_500_000,
-    "compact": 500_000,
-    "esm2-8m": 150_000,
-    "esm2-35m": 60_000,
-    "esm2-150m": 25_000,
-    "esm2-650m": 15_000,
+    "compact": 400_000,
+    "esm2-8m": 100_000,
+    "esm2-35m": 50_000,
+    "esm2-150m": 20_000,
+    "esm2-650m": 10_000,
 }
-_ESM_PROTEINS = {"esm2-8m": 300, "esm2-35m": 300, "esm2-150m": 200, "esm2-650m": 100}
+_ESM_PROTEINS = {"esm2-8m": 300, "esm2-35m": 200, "esm2-150m": 80, "esm2-650m": 32}
 
 
 def _torch_peer(*arguments: object) -> tuple[float, float]:
@@ -53,8 +53,8 @@ def _garnier(inputs: Inputs, chains: list[ssp.Chain]) -> tuple[list[str], float]
 
 
 def peers(inputs: Inputs, models: list[str]) -> None:
-    """Residues per CPU-second on one thread. The two programs are timed and scored on CB513."""
-    chains = ssp.read_dataset(inputs.data / "test/cb513.tsv.gz")
+    """Residues per CPU-second on one thread. The two programs are timed and scored on a quarter of CB513."""
+    chains = ssp.read_dataset(inputs.data / "test/cb513.tsv.gz")[::4]
     rates, q3 = {}, {}
     for name, run in {"garnier": _garnier, "reprof": _reprof}.items():
         states, seconds = run(inputs, chains)
@@ -73,7 +73,7 @@ def peers(inputs: Inputs, models: list[str]) -> None:
     print_header("Against the peers", "", "residues per CPU-second", "× reprof", f"× {S4PRED}")
     for name, rate in rates.items():
         print_row(name, f"{rate:,.0f}", *(f"{rate / rates[peer]:,.1f}" for peer in ("reprof", S4PRED)))
-    print("\nQ3 on CB513:", ", ".join(f"{name} {value:.1f}" for name, value in q3.items()))
+    print("\nQ3 on a quarter of CB513:", ", ".join(f"{name} {value:.1f}" for name, value in q3.items()))
     draw_ladder(rates, q3)
 
 

@@ -30,7 +30,9 @@ class EsmEncoder(Encoder):
         def read(name: str) -> torch.Tensor:
             # Opened anew each time: a file that stays mapped counts towards memory in full, 2.6 GB for 650M.
             with safetensors.safe_open(path, "pt") as file:
-                return file.get_tensor(name).to(self.device, torch.float32, copy=True)
+                tensor = file.get_tensor(name)
+            # The big matrices are converted, which copies them anyway.
+            return tensor.to(self.device, torch.float32, copy=tensor.ndim == 1)
 
         try:
             if read("lm_head.dense.bias").shape != (checkpoint.width,):

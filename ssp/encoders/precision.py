@@ -42,7 +42,7 @@ def linear_layer(weight: Tensor, bias: Tensor, precision: str) -> Linear:
     if precision == "int8":
         return Int8Linear(weight, bias)
     dtype = getattr(torch, precision)
-    weight, bias = weight.to(dtype), bias.to(dtype)
+    weight, bias = weight.to(dtype, copy=True), bias.to(dtype)
     return lambda x: functional.linear(x.to(dtype), weight, bias)
 
 
