@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -8,6 +9,9 @@ from hypothesis import settings
 import ssp
 from ssp.alphabet import AMINO_ACIDS, SS8
 from ssp.resources import bundled
+
+# Test processes run side by side, and torch's spinning threads would slow each other a hundredfold.
+os.environ.update(OMP_NUM_THREADS="1", OMP_WAIT_POLICY="PASSIVE")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

@@ -26,7 +26,7 @@ def training(inputs: Inputs, models: list[str]) -> None:
 
 
 def msa(inputs: Inputs, models: list[str]) -> None:
-    _run("Alignments", "benchmarks.msa", inputs.data, "--only", "time")
+    _run("Alignments", "benchmarks.msa", inputs.data, inputs.data / "swissprot.fasta", "--only", "time")
 
 
 def dataset(inputs: Inputs, models: list[str]) -> None:
