@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from operator import attrgetter
 
 from ssp.datasets.mmseqs import Hit
+from ssp.union_find import root
 
 # A hit that spans this much of the longer sequence relates whole chains, and not just a domain of each.
 _WHOLE_CHAIN = 0.8
@@ -17,14 +18,8 @@ def link_families(count: int, hits: Iterable[Hit]) -> list[int]:
     """Single linkage over ``count`` sequences. Each family is known by its lowest index."""
     parents, sizes = list(range(count)), [1] * count
 
-    def family(member: int) -> int:
-        while parents[member] != member:
-            parents[member] = parents[parents[member]]
-            member = parents[member]
-        return member
-
     def join(hit: Hit, largest: float) -> None:
-        first, second = sorted((family(hit.query), family(hit.target)))
+        first, second = sorted((root(parents, hit.query), root(parents, hit.target)))
         if first != second and sizes[first] + sizes[second] <= largest:
             parents[second] = first
             sizes[first] += sizes[second]
@@ -37,4 +32,4 @@ def link_families(count: int, hits: Iterable[Hit]) -> list[int]:
             domain_hits.append(hit)
     for hit in sorted(domain_hits, key=attrgetter("evalue", "query", "target")):
         join(hit, max(_DOMAIN_FAMILY_SIZE, _DOMAIN_FAMILY_SHARE * count))
-    return [family(member) for member in range(count)]
+    return [root(parents, member) for member in range(count)]

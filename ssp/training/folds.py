@@ -8,6 +8,7 @@ from ssp.errors import InputError
 from ssp.meta.folds import assign_folds
 from ssp.records import Chain
 from ssp.training.recipe import FOLDS
+from ssp.union_find import root
 
 
 def usable_chains(chains: Iterable[Chain]) -> list[Chain]:
@@ -29,17 +30,12 @@ def families(chains: Sequence[Chain]) -> list[int]:
     """A number for each chain, shared by those that a cluster or an identical sequence links."""
     parents = list(range(len(chains)))
 
-    def root(index: int) -> int:
-        while parents[index] != index:
-            parents[index] = index = parents[parents[index]]
-        return index
-
     first_with: dict[tuple[str, str], int] = {}
     for index, chain in enumerate(chains):
         for link in (("sequence", chain.sequence), ("cluster", chain.cluster or "")):
             if link[1]:
-                parents[root(index)] = root(first_with.setdefault(link, index))
-    return [root(index) for index in range(len(chains))]
+                parents[root(parents, index)] = root(parents, first_with.setdefault(link, index))
+    return [root(parents, index) for index in range(len(chains))]
 
 
 def chain_folds(chains: Sequence[Chain], seed: int) -> list[int]:
