@@ -3,29 +3,19 @@
 python -m benchmarks.dataset data/structures
 """
 
-import resource
-import subprocess
-import sys
-import time
 from statistics import median
 
 import click
 
+from benchmarks.speed.measure import SSP, measure
 from ssp.datasets.mkdssp import mkdssp_version
 from ssp.datasets.sources import find_structures
 
 
-def children_cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def measure(commands: list[list[str]], *, check: bool) -> tuple[float, float]:
+def one_after_another(commands: list[list[str]], *, check: bool) -> tuple[float, float]:
     """Wall and CPU seconds."""
-    wall, cpu = time.perf_counter(), children_cpu_seconds()
-    for command in commands:
-        subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=check)
-    return time.perf_counter() - wall, children_cpu_seconds() - cpu
+    costs = [measure(*command, check=check) for command in commands]
+    return sum(cost.wall for cost in costs), sum(cost.cpu for cost in costs)
 
 
 @click.command(help=__doc__)
@@ -33,7 +23,7 @@ def measure(commands: list[list[str]], *, check: bool) -> tuple[float, float]:
 @click.option("--repeats", type=click.IntRange(min=1), default=5, show_default=True)
 def main(folder: str, repeats: int) -> None:
     files = [str(file.absolute()) for file in find_structures([folder]) if ".dssp" not in file.suffixes]
-    ours = [sys.executable, "-m", "ssp", "dataset", "--threads", "2", *files]
+    ours = [*SSP, "dataset", "--threads", "2", *files]
     contenders = {
         "bare mkdssp": [["mkdssp", "--output-format=dssp", file] for file in files],
         "ssp dataset": [ours],
@@ -41,7 +31,7 @@ def main(folder: str, repeats: int) -> None:
     }
     # Bare mkdssp refuses some real files. That only saves it time, so its failures are let pass.
     rounds = [
-        [measure(commands, check=name.startswith("ssp")) for name, commands in contenders.items()]
+        [one_after_another(commands, check=name.startswith("ssp")) for name, commands in contenders.items()]
         for _ in range(repeats)
     ]
     print(f"{len(files)} files, {mkdssp_version()}, medians of {repeats}")
