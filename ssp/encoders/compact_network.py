@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ssp.alphabet import AMINO_ACIDS
-from ssp.meta.arrays import Array, namespace, softmax
+from ssp.meta.arrays import Array, namespace, rectified, softmax
 
 LETTERS = len(AMINO_ACIDS) + 1  # and "unknown"
 _STEM_REACH = 4
@@ -110,8 +110,7 @@ def _convolution(weights: dict[str, Array], name: str, x: Array, dilation: int) 
     """Three taps, then a rectified gate."""
     width = x.shape[-1]
     hidden = _linear(_neighbourhood(x, (-dilation, 0, dilation)), weights[f"{name}.in"])
-    gate = namespace(x).clip(hidden[..., :width], 0, None)
-    return _linear(gate * hidden[..., width:], weights[f"{name}.out"])
+    return _linear(rectified(hidden[..., :width]) * hidden[..., width:], weights[f"{name}.out"])
 
 
 def _attention_bias(chains: Array, stride: int) -> Array:

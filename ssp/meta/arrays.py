@@ -37,3 +37,8 @@ def softmax(logits: Array) -> Array:
     np.exp(weights, out=weights)
     weights /= weights.sum(axis=-1, keepdims=True)
     return weights
+
+
+def rectified(values: Array) -> Array:
+    """``max(values, 0)``. In torch, ``relu`` has a far quicker gradient than ``clip``."""
+    return np.maximum(values, 0) if namespace(values) is np else values.relu()
