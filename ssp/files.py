@@ -46,6 +46,14 @@ def open_text(path: PathLike) -> Iterator[TextIO]:
             raise InputError(f"{name}: the gzip data is cut short or damaged") from error
 
 
+def bounded_lines(stream: TextIO, name: str, limit: int) -> Iterator[str]:
+    """A file without line breaks is refused before it fills the memory."""
+    for number, line in enumerate(iter(lambda: stream.readline(limit + 1), ""), start=1):
+        if len(line) > limit:
+            raise InputError(f"{name}, line {number}: longer than the limit of {limit:,} characters")
+        yield line
+
+
 def _new_scratch(path: PathLike) -> Path:
     """An empty file beside ``path``, no more widely readable than the file that it will replace."""
     target = Path(path).resolve()

@@ -5,6 +5,7 @@ from itertools import chain
 from typing import NamedTuple, TextIO
 
 from ssp.errors import InputError
+from ssp.files import bounded_lines
 from ssp.formats.residues import INVISIBLE
 from ssp.records import MAX_LENGTH
 
@@ -41,10 +42,8 @@ def split_records(stream: TextIO, name: str) -> tuple[list[Record], list[str]]:
 
 def _filled_lines(stream: TextIO, name: str) -> NumberedLines:
     characters = 0
-    for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_CHARACTERS + 1), ""), start=1):
+    for number, line in enumerate(bounded_lines(stream, name, MAX_LINE_CHARACTERS), start=1):
         characters += len(line)
-        if len(line) > MAX_LINE_CHARACTERS:
-            raise InputError(f"{name}, line {number}: a line has at most {MAX_LINE_CHARACTERS:,} characters")
         if characters > MAX_FILE_CHARACTERS:
             raise InputError(f"{name}: an alignment has at most {MAX_FILE_CHARACTERS:,} characters; filter it")
         if filled := line.strip(_PADDING):

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from ssp.alphabet import SS3, SS8, Alphabet, reduce_to_ss3
 from ssp.errors import InputError
-from ssp.files import PathLike, display_name, open_text
+from ssp.files import PathLike, bounded_lines, display_name, open_text
 from ssp.formats.dataset import read_labels, read_sequence
 from ssp.formats.residues import only_letters
-from ssp.formats.table import Row, bounded_lines, column_name, read_table
+from ssp.formats.table import MAX_LINE_CHARACTERS, Row, column_name, read_table
 
 _SS2_SUFFIXES = (".ss2", ".ss2.gz")
 _SS2_HEADER = "# PSIPRED VFORMAT"
@@ -55,7 +55,7 @@ def read_ss2(path: PathLike) -> Iterator[ForeignPrediction]:
     name = display_name(path)
     rows: list[tuple[str, str, float, float, float]] = []
     with open_text(path) as stream:
-        for number, line in enumerate(bounded_lines(stream, name), start=1):
+        for number, line in enumerate(bounded_lines(stream, name, MAX_LINE_CHARACTERS), start=1):
             fields = line.lstrip("\ufeff").split()
             if not fields or fields[0].startswith("#"):
                 continue

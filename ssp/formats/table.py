@@ -3,10 +3,10 @@
 import csv
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple, TextIO
+from typing import NamedTuple
 
 from ssp.errors import InputError
-from ssp.files import PathLike, display_name, open_text
+from ssp.files import PathLike, bounded_lines, display_name, open_text
 from ssp.records import MAX_LENGTH
 
 # Room for the longest sequence with several label columns beside it.
@@ -40,7 +40,7 @@ def read_table(path: PathLike) -> Iterator[Row]:
     name = display_name(path)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
     with open_text(path) as stream:
-        lines = bounded_lines(stream, name)
+        lines = bounded_lines(stream, name, MAX_LINE_CHARACTERS)
         header_line, delimiter, columns = _find_header(lines, name)
         reader = csv.reader(lines, delimiter=delimiter, strict=True)
         line = header_line + 1
@@ -55,13 +55,6 @@ def read_table(path: PathLike) -> Iterator[Row]:
                 yield row
         except csv.Error as error:
             raise InputError(f"{name}, line {line}: a quotation mark is unclosed or misplaced") from error
-
-
-def bounded_lines(stream: TextIO, name: str) -> Iterator[str]:
-    for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_CHARACTERS + 1), ""), start=1):
-        if len(line) > MAX_LINE_CHARACTERS:
-            raise InputError(f"{name}, line {number}: longer than the limit of {MAX_LINE_CHARACTERS:,} characters")
-        yield line
 
 
 def _find_header(lines: Iterator[str], name: str) -> tuple[int, str, list[str]]:

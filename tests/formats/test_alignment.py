@@ -115,5 +115,5 @@ def test_bad_homologues_can_be_skipped_but_not_a_bad_query(tmp_path):
 @pytest.mark.parametrize("limit", ["MAX_LINE_CHARACTERS", "MAX_FILE_CHARACTERS"])
 def test_input_past_a_limit_is_refused(tmp_path, monkeypatch, limit):
     monkeypatch.setattr(alignment_records, limit, 8)
-    with pytest.raises(ssp.InputError, match="at most 8 characters"):
+    with pytest.raises(ssp.InputError, match=r"(at most|limit of) 8 characters"):
         read(tmp_path, A3M)
