@@ -13,6 +13,7 @@ Linear: TypeAlias = Callable[[Tensor], Tensor]
 
 # Narrower layers lose as much time quantising their inputs as int8 saves.
 _INT8_PAYS_FROM_WIDTH = 480
+_WEIGHTS_IN_CACHE = 2**18
 
 
 def choose_precision(asked: str, device: str, width: int) -> str:
@@ -55,10 +56,9 @@ class Int8Linear:
     def __init__(self, weight: Tensor, bias: Tensor) -> None:
         self._weight: Tensor | None = weight
         self._bias = bias
-        self._weight_steps = _largest(weight).flatten() / 127
-        whole = (weight / self._weight_steps[:, None]).round_()
-        self._whole_sums = whole.sum(dim=1)
-        self._whole = whole.to(torch.int8).T
+        blocks = weight.split(_WEIGHTS_IN_CACHE // weight.shape[1])
+        whole, self._weight_steps, self._whole_sums = map(torch.cat, zip(*map(_quantised, blocks), strict=True))
+        self._whole = whole.T
         # Only the layer after the GELU narrows. Its inputs are lopsided, and gain a bit from a midpoint of their own.
         self._lopsided = weight.shape[0] < weight.shape[1]
 
@@ -78,6 +78,13 @@ class Int8Linear:
         if self._lopsided:
             product.addcmul_(middle, self._whole_sums)
         return torch.addcmul(self._bias, product, self._weight_steps, out=product)
+
+
+def _quantised(rows: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The rows in int8, and the step and the sum of each."""
+    steps = _largest(rows) / 127
+    whole = (rows / steps).round_()
+    return whole.to(torch.int8), steps.flatten(), whole.sum(dim=1)
 
 
 def _largest(rows: Tensor) -> Tensor:
