@@ -1,7 +1,7 @@
 """The letters of sequences and of per-residue labels, and their integer codes."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,9 +20,14 @@ def encode(text: str, letters: str) -> NDArray[np.uint8]:
     return np.frombuffer(text.encode("ascii").translate(_code_table(letters)), np.uint8)
 
 
-def decode(codes: NDArray[np.integer], letters: str) -> str:
-    """The inverse of :func:`encode`."""
-    return codes.astype(np.uint8).tobytes().translate(letters.encode().ljust(256)).decode()
+@cache
+def _letter_table(letters: str) -> bytes:
+    return letters.encode().ljust(256)
+
+
+def decode(codes: NDArray, letters: str) -> str:
+    """The inverse of :func:`encode`. Fractions are rounded down."""
+    return codes.astype(np.uint8).tobytes().translate(_letter_table(letters)).decode()
 
 
 @dataclass(frozen=True)
@@ -35,12 +40,12 @@ class Alphabet:
     def __len__(self) -> int:
         return len(self.letters)
 
-    @property
+    @cached_property
     def is_structure(self) -> bool:
         """Whether the states are secondary structure, and not labels of the user's own."""
         return self in (SS3, SS8)
 
-    @property
+    @cached_property
     def reported(self) -> "Alphabet":
         """The alphabet of a prediction's ``probabilities`` and ``confidence``."""
         return SS3 if self == SS8 else self

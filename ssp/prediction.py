@@ -79,13 +79,14 @@ class Prediction:
     @cached_property
     def confidence(self) -> NDArray[np.float32]:
         """The margin between the two highest ``probabilities``, from 0 to 1."""
-        ranked = np.sort(self.probabilities, axis=1)
+        ranked = self.probabilities.copy()
+        ranked.sort()
         return ranked[:, -1] - ranked[:, -2]
 
     @property
     def confidence_digits(self) -> str:
         """``confidence`` as PSIPRED writes it: one digit per residue."""
-        return decode(np.minimum(10 * self.confidence, 9).astype(np.uint8), "0123456789")
+        return decode(10 * self.confidence, "01234567899")  # a margin of 1 is a 9 too
 
     @cached_property
     def segments(self) -> list[Segment]:

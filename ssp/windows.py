@@ -20,7 +20,11 @@ def pieces(length: int, overlap: int) -> list[slice]:
 
 
 def cut(sequences: Iterable[str], overlap: int) -> Iterator[str]:
-    return (sequence[piece] for sequence in sequences for piece in pieces(len(sequence), overlap))
+    for sequence in sequences:
+        if len(sequence) <= MAX_PIECE:
+            yield sequence
+        else:
+            yield from (sequence[piece] for piece in pieces(len(sequence), overlap))
 
 
 def blend(results: Sequence[NDArray[np.float32]], overlap: int) -> NDArray[np.float32]:
@@ -28,8 +32,6 @@ def blend(results: Sequence[NDArray[np.float32]], overlap: int) -> NDArray[np.fl
 
     The outer quarter of each overlap gets no weight: a network takes a cut for the end of the chain.
     """
-    if len(results) == 1:
-        return results[0]
     fade = np.clip(np.linspace(-0.5, 1.5, overlap, dtype=np.float32), 0, 1)[:, None]
     parts = [results[0]]
     for result in results[1:]:

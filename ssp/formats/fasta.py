@@ -93,6 +93,8 @@ def as_protein(item: Any) -> Protein:
 
 
 def _id_and_text(item: Any) -> tuple[str, str]:
+    if type(item) is Protein and type(item.id) is type(item.sequence) is str:  # what read_fasta gives, by the million
+        return item
     match item:
         case str():
             return UNNAMED, item
