@@ -39,7 +39,7 @@ def load(
     Parameters
     ----------
     device : "auto", "cpu", "cuda" or "mps"
-        "auto" runs the ESM-2 models on a GPU if there is one, and the others on the CPU.
+        "auto" uses a GPU, if there is one, for the ESM-2 models and for long jobs of compact.
     threads
         By default, the cores that this process may use.
     precision : "auto", "float32", "bfloat16" or "int8"

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, tee
+from itertools import chain, islice, tee
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from ssp.packing import batches, lengths_of
 from ssp.parallel import threaded_map
 from ssp.prediction import Prediction
 from ssp.records import fingerprint
+from ssp.resources import has_nvidia_driver
 from ssp.runtime import Runtime, halving_on_memory_error, to_numpy
 from ssp.windows import blend, cut, pieces
 
@@ -60,7 +61,9 @@ class Model:
         overlap = self.contents.encoder.overlap
         results = chain.from_iterable(self.predict_pieces(cut((record.sequence for record in ahead), overlap)))
         for record in records:
-            rows = blend([next(results) for _ in pieces(len(record.sequence), overlap)], overlap)
+            rows = next(results)
+            if len(rows) < len(record.sequence):
+                rows = blend([rows, *islice(results, len(pieces(len(record.sequence), overlap)) - 1)], overlap)
             yield Prediction(
                 record.id, record.sequence, self.alphabet, rows[:, :-1].copy(), rows[:, -1].copy(), self.name
             )
@@ -72,7 +75,17 @@ class Model:
 
             return predict_on_cluster(self, sequences)
         encoder = self.encoder
-        return threaded_map(self._predict_batch, batches(sequences, encoder.batch_residues), encoder.workers)
+        batched = batches(sequences, encoder.batch_residues)
+        if self.runtime.device == "auto" and encoder.gpu_pays_after and has_nvidia_driver():
+            return self._on_cpu_then_gpu(batched, encoder.gpu_pays_after * encoder.workers // encoder.batch_residues)
+        return threaded_map(self._predict_batch, batched, encoder.workers)
+
+    def _on_cpu_then_gpu(self, batched: Iterator[list[str]], on_cpu: int) -> Iterator[list[NDArray[np.float32]]]:
+        """The length of a stream is unknown, so a GPU is started only once the job has lasted as long as that takes."""
+        yield from threaded_map(self._predict_batch, islice(batched, on_cpu), self.encoder.workers)
+        if following := next(batched, None):
+            moved = Model(self.name, self.contents, self.runtime.settled(gpu_pays=True))
+            yield from moved.predict_pieces(chain(following, chain.from_iterable(batched)))
 
     def _predict_batch(self, batch: Sequence[str]) -> list[NDArray[np.float32]]:
         encoder = self.encoder

@@ -1,6 +1,7 @@
-"""Where the shipped files and the user's cache are, and how many cores this job may use."""
+"""Where the shipped files and the user's cache are, and what hardware this job may use."""
 
 import os
+import shutil
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
@@ -21,3 +22,8 @@ def cache_folder() -> Path:
 def usable_cores() -> int:
     """Respects the CPU affinity that a batch scheduler sets."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def has_nvidia_driver() -> bool:
+    """Asking torch would cost a machine without a GPU a second and 200 MB."""
+    return shutil.which("nvidia-smi") is not None

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+import torch
 
 import ssp
+from ssp.encoders.compact import CompactEncoder
 from ssp.encoders.esm_weights import CHECKPOINTS, esm_spec, find_weights
 
 pytestmark = pytest.mark.gpu
@@ -17,6 +19,15 @@ def test_small_models_agree_with_the_cpu(name, proteins):
     np.testing.assert_allclose(
         probabilities(name, sequences, device="cuda"), probabilities(name, sequences, device="cpu"), atol=1e-3
     )
+
+
+def test_a_long_compact_job_moves_to_the_gpu(proteins, monkeypatch):
+    monkeypatch.setattr(CompactEncoder, "gpu_pays_after", 4096)
+    torch.cuda.reset_peak_memory_stats()
+    before = torch.cuda.max_memory_allocated()
+    moved = probabilities("compact", proteins[:60], threads=1)
+    assert torch.cuda.max_memory_allocated() > before
+    np.testing.assert_allclose(moved, probabilities("compact", proteins[:60], device="cpu"), atol=1e-3)
 
 
 @pytest.mark.parametrize("name", CHECKPOINTS)

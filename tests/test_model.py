@@ -3,6 +3,7 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 from threadpoolctl import threadpool_info
 
 import ssp
+from ssp.encoders.compact import CompactEncoder
 from ssp.resources import bundled
 from ssp.runtime import halving_on_memory_error
 
@@ -125,6 +127,18 @@ def test_a_missing_device_is_a_clear_error(ssp_command):
     assert (result.returncode, result.stdout) == (1, "")
     assert "no mps device" in result.stderr
     assert len(result.stderr.splitlines()) == 1
+
+
+@pytest.mark.parametrize(("name", "count", "looks"), [("compact", 3, 0), ("compact", 40, 1), ("classic", 40, 0)])
+def test_only_a_long_compact_job_looks_for_a_gpu_and_loses_nothing(name, count, looks, proteins, monkeypatch):
+    expected = list(ssp.load(name, device="cpu").predict_many(proteins[:count]))
+    monkeypatch.setattr("ssp.model.has_nvidia_driver", lambda: True)
+    monkeypatch.setattr(CompactEncoder, "gpu_pays_after", 2048)
+    with mock.patch("torch.cuda.is_available", return_value=False) as look:
+        found = list(ssp.load(name, threads=2).predict_many(proteins[:count]))
+    assert look.call_count == looks
+    for pair in zip(found, expected, strict=True):
+        assert_same(*pair)
 
 
 def test_a_batch_that_does_not_fit_is_halved():

@@ -26,13 +26,14 @@ class Encoder(ABC):
     """An encoder that is ready to run on ``runtime.device``. Safe to share between threads."""
 
     cpu_batch: ClassVar[int] = 4096
-    gpu_pays: ClassVar[bool] = False
+    # Residues for each CPU thread beyond which a job is worth moving to a GPU: 0 for at once, None for never.
+    gpu_pays_after: ClassVar[int | None] = None
     width: int
     precision = "float32"
 
     def __init__(self, spec: EncoderSpec, runtime: Runtime) -> None:
         self.spec = spec
-        self.runtime = runtime.settled(self.gpu_pays)
+        self.runtime = runtime.settled(gpu_pays=self.gpu_pays_after == 0)
         self.device = self.runtime.device
         self.batch_residues = self.cpu_batch if self.device == "cpu" else 65_536
         # Once a block this large has been freed, glibc reuses smaller ones instead of mapping fresh pages for each.

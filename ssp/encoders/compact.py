@@ -15,6 +15,7 @@ from ssp.runtime import Runtime, on_device
 
 class CompactEncoder(Encoder):
     cpu_batch = 2048
+    gpu_pays_after = 150_000
 
     def __init__(self, spec: EncoderSpec, runtime: Runtime) -> None:
         super().__init__(spec, runtime)

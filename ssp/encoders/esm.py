@@ -16,7 +16,7 @@ from ssp.runtime import Runtime, on_device
 
 class EsmEncoder(Encoder):
     cpu_batch = 768
-    gpu_pays = True
+    gpu_pays_after = 0
 
     def __init__(self, spec: EncoderSpec, runtime: Runtime) -> None:
         super().__init__(spec, runtime)
