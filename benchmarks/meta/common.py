@@ -1,6 +1,6 @@
-"""What the experiments of chapters 8 to 10 share: data, the published scale of error, and tables."""
+"""What the experiments of chapters 8 to 10 share: data, options and the published scale of error."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -71,12 +71,3 @@ def relative_tests(data: Path) -> dict[str, tuple[Split, Network]]:
         )
         for name, (X, y) in sets.items()
     }
-
-
-def print_table(title: str, header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
-    """In Markdown, each row as soon as it is ready."""
-    print(f"\n{title}\n")
-    for row in (header, ["---"] * len(header)):
-        print("|", " | ".join(map(str, row)), "|")
-    for row in rows:
-        print("|", " | ".join(map(str, row)), "|", flush=True)

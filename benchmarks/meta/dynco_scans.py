@@ -6,7 +6,8 @@ import click
 import numpy as np
 from matplotlib.figure import Figure
 
-from benchmarks.meta.common import data_argument, plot_option, print_table, relative_tests, runs_option
+from benchmarks.meta.common import data_argument, plot_option, relative_tests, runs_option
+from benchmarks.tables import print_table
 from ssp.meta import DynCoRegressor, lowest_error_probability
 
 SCANS = {

@@ -16,11 +16,11 @@ from benchmarks.meta.common import (
     Split,
     data_argument,
     generated,
-    print_table,
     read_proben,
     relative_tests,
     runs_option,
 )
+from benchmarks.tables import print_table
 from ssp import meta
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from benchmarks.meta import published
-from benchmarks.meta.common import generated, plot_option, print_table, runs_option
+from benchmarks.meta.common import generated, plot_option, runs_option
+from benchmarks.tables import print_table
 from ssp import meta
 
 METHODS = {

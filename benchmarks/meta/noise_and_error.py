@@ -4,7 +4,8 @@ import click
 import numpy as np
 
 from benchmarks.meta import published
-from benchmarks.meta.common import print_table, runs_option
+from benchmarks.meta.common import runs_option
+from benchmarks.tables import print_table
 from ssp.meta import TARGET_FUNCTIONS, Network, SimpleRegressor, add_noise, lowest_error_probability
 
 FUNCTIONS = ["sinc", "gabor", "multi", "friedman1", "friedman2", "friedman3"]

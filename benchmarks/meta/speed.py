@@ -24,7 +24,8 @@ from torch import nn
 from torch.utils.data import BatchSampler, DataLoader, RandomSampler, TensorDataset
 from torchensemble import VotingRegressor
 
-from benchmarks.meta.common import print_table, runs_option
+from benchmarks.meta.common import runs_option
+from benchmarks.tables import print_table
 from ssp import meta
 from ssp.resources import usable_cores
 

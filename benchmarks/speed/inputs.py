@@ -1,4 +1,4 @@
-"""The benchmark's inputs, all cut from real proteins."""
+"""The benchmark's inputs, all made from real proteins."""
 
 import random
 from collections.abc import Iterable
@@ -7,7 +7,10 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 import ssp
+from ssp.alphabet import AMINO_ACIDS
 
 
 class Input(NamedTuple):
@@ -52,6 +55,14 @@ class Inputs:
             each[start : start + rng.randint(8, 25)] for each in self._human for start in range(0, len(each) - 25, 25)
         )
         return self.write("peptides", islice(cuts, count))
+
+    def alignment(self, rows: int) -> Path:
+        """A protein of 300 residues, and copies of it in which up to 70% are gaps or other letters."""
+        query = np.frombuffer(next(each for each in self._human if len(each) == 300).encode(), np.uint8)
+        rng = np.random.default_rng(0)
+        others = rng.choice(np.frombuffer(f"{AMINO_ACIDS}---".encode(), np.uint8), (rows, len(query)))
+        letters = np.where(rng.random(others.shape) < np.linspace(0, 0.7, rows)[:, None], others, query)
+        return self.write("alignment", (row.tobytes().decode() for row in letters)).path
 
     def pdb_chains(self, count: int) -> list[str]:
         return [chain.sequence for chain in ssp.read_dataset(self.data / "valid_pdb.tsv.gz")[:count]]

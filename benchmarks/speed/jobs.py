@@ -26,7 +26,13 @@ def training(inputs: Inputs, models: list[str]) -> None:
 
 
 def msa(inputs: Inputs, models: list[str]) -> None:
-    _run("Alignments", "benchmarks.msa", inputs.data, inputs.data / "swissprot.fasta", "--only", "time")
+    program = """import ssp, sys
+ssp.write_predictions(ssp.predict_alignment(ssp.load(), ssp.read_alignment(sys.argv[1])), format="a3m")"""
+    print_header("Alignments of 300 columns", "sequences", "command, s", "library, s")
+    for rows in (100, 5000, 50_000):
+        path = inputs.alignment(rows)
+        runs = [(*SSP, "predict", "--msa", path, "-f", "a3m"), (sys.executable, "-c", program, path)]
+        print_row(f"{rows:,}", *(f"{measure(*run, repeats=3).wall:.2f}" for run in runs))
 
 
 def dataset(inputs: Inputs, models: list[str]) -> None:

@@ -1,13 +1,19 @@
 """Times whole commands, each in a process of its own."""
 
-import os
 import subprocess
 import sys
-import time
 from statistics import median
 from typing import NamedTuple
 
 SSP = [sys.executable, "-m", "ssp"]
+
+# A child's peak memory is never below its parent's, so the parent has to be a small process.
+_TIMER = """import os, sys, time
+start = time.perf_counter()
+silent = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=silent), 0)
+print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+sys.exit(status != 0)"""
 
 
 class Cost(NamedTuple):
@@ -20,15 +26,10 @@ def measure(*command: object, repeats: int = 1, check: bool = True) -> Cost:
     """Medians of the wall seconds, the CPU seconds and the peak memory."""
     costs = []
     for _ in range(repeats):
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
-        )
-        messages = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        if check and status:
-            sys.exit(f"{' '.join(map(str, command))} failed:\n{messages}")
-        costs.append(Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
+        done = subprocess.run([sys.executable, "-Sc", _TIMER, *map(str, command)], capture_output=True, text=True)
+        if check and done.returncode:
+            sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
+        costs.append(Cost(*map(float, done.stdout.split())))
     return Cost(*map(median, zip(*costs, strict=True)))
 
 
