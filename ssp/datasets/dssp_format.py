@@ -39,7 +39,7 @@ def read_dssp(text: str) -> list[ResolvedChain]:
             continue
         row = _match_row(line, line_number)
         if row["number"] is None:
-            chain_ended, broken = bool(row["end"]), True
+            chain_ended, broken = chain_ended or bool(row["end"]), True
             continue
         rows += 1
         if chain_ended or row["chain"].strip() != chains[-1].name:

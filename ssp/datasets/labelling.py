@@ -12,6 +12,7 @@ from ssp.datasets.residues import Residue, ResolvedChain
 from ssp.errors import InputError
 from ssp.files import open_text
 from ssp.formats.residues import check_sequence
+from ssp.formats.writer import printable
 from ssp.records import Chain
 
 # About twice the largest entry of the PDB.
@@ -44,7 +45,7 @@ def label_file(path: Path, min_plddt: float | None) -> LabelledFile:
     try:
         resolved, assigned_by = _assigned_chains(text)
     except InputError as error:
-        return LabelledFile(problems=[f"skipped {path}: {error}"])
+        return LabelledFile(problems=[printable(f"skipped {path}: {error}")])
     result = LabelledFile(has_plddt=resolved[0].residues[0].plddt is not None)
     for chain in resolved:
         where = f"{path}, chain {chain.name!r}"

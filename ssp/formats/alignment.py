@@ -13,7 +13,7 @@ import numpy as np
 from ssp.errors import InputError, InputWarning
 from ssp.files import PathLike, display_name, open_text
 from ssp.formats.alignment_records import Record, split_records
-from ssp.formats.fasta import UNNAMED
+from ssp.formats.fasta import UNNAMED, check_id
 from ssp.formats.residues import SequenceError, check_sequence
 from ssp.msa.alignment import GAP, Alignment, Row
 
@@ -95,6 +95,7 @@ class _Builder:
             if strays := _strays(row.text):
                 raise SequenceError(f"{strays[0]!r} is neither an amino acid nor a gap")
             if record is self._query:
+                check_id(row.id)
                 check_sequence(row.protein.sequence.replace(".", ""))
         except SequenceError as error:
             self._refuse(record, str(error))

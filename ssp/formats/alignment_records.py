@@ -46,7 +46,7 @@ def _filled_lines(stream: TextIO, name: str) -> NumberedLines:
         characters += len(line)
         if characters > MAX_FILE_CHARACTERS:
             raise InputError(f"{name}: an alignment has at most {MAX_FILE_CHARACTERS:,} characters; filter it")
-        if filled := line.strip(_PADDING):
+        if filled := line.strip(_PADDING).strip():
             yield number, filled
 
 

@@ -92,6 +92,11 @@ def as_protein(item: Any) -> Protein:
     return item if type(item) is Protein and sequence == text else Protein(identifier, sequence)
 
 
+def check_id(identifier: str) -> None:
+    if len(identifier) > MAX_ID_LENGTH or not identifier.isprintable():
+        raise SequenceError(f"an id is at most {MAX_ID_LENGTH:,} characters, all of them visible")
+
+
 def _id_and_text(item: Any) -> tuple[str, str]:
     if type(item) is Protein and type(item.id) is type(item.sequence) is str:  # what read_fasta gives, by the million
         return item
@@ -236,8 +241,7 @@ class _Reader:
         try:
             if characters > MAX_RECORD_CHARACTERS:
                 raise SequenceError(f"{TOO_LONG}, or {MAX_RECORD_CHARACTERS:,} characters with its header")
-            if len(identifier) > MAX_ID_LENGTH or not identifier.isprintable():
-                raise SequenceError(f"an id is at most {MAX_ID_LENGTH:,} characters, all of them visible")
+            check_id(identifier)
             if identifier.startswith(_PIR_PREFIXES):
                 raise SequenceError("this is PIR format, whose second line is not sequence; convert it to FASTA")
             if "\n" in body and (prediction := _PREDICTION.fullmatch(body)):

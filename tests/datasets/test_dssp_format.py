@@ -55,3 +55,8 @@ def test_chains_survive_the_loss_of_their_ids_or_numbers(start, field, label):
 def test_damage_is_named(lines, reason, label):
     with pytest.warns(ssp.InputWarning, match=reason), pytest.raises(ssp.InputError, match="no file gave"):
         label(lines)
+
+
+def test_a_break_before_the_first_residue_is_ignored(label):
+    (chain,) = label([*HEAD, BREAK, *ROWS[:3]])
+    assert (chain.sequence, chain.mask) == ("LVF", "111")

@@ -270,8 +270,9 @@ def test_a_dssp_file_agrees_with_its_structure(label, tmp_path):
         (gzip.compress("".join(LAC).encode())[:3000], "cut short"),
         (text_of("1A7G.cif")[:-20_000].encode(), "damaged or cut short"),
         ("".join(atoms_of("1LCD.pdb")[:200]).encode(), "no protein chain"),
+        (b"ATOM     32  NE  ARG A 154 \x1b[2J\n", r"154 \ufffd\[2J"),
     ],
-    ids=["empty", "html", "fasta", "binary", "gzip", "mmcif", "dna"],
+    ids=["empty", "html", "fasta", "binary", "gzip", "mmcif", "dna", "control characters"],
 )
 def test_a_bad_file_is_listed_and_the_rest_go_on(data, reason, tmp_path):
     (tmp_path / "bad.pdb").write_bytes(data)

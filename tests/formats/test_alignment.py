@@ -117,3 +117,13 @@ def test_input_past_a_limit_is_refused(tmp_path, monkeypatch, limit):
     monkeypatch.setattr(alignment_records, limit, 8)
     with pytest.raises(ssp.InputError, match=r"(at most|limit of) 8 characters"):
         read(tmp_path, A3M)
+
+
+@pytest.mark.parametrize("space", ["\f", "\x1e", "\u2003"])
+def test_a_line_of_unusual_white_space_is_blank(tmp_path, space):
+    assert read(tmp_path, STOCKHOLM.replace("\n\n", f"\n{space}\n")) == read(tmp_path, STOCKHOLM)
+
+
+def test_a_query_id_with_control_characters_is_refused(tmp_path):
+    with pytest.raises(ssp.InputError, match="all of them visible"):
+        read(tmp_path, A3M.replace(">q", ">q\x1b[2J"))

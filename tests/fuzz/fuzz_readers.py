@@ -2,8 +2,8 @@
 
     mkdir corpus && python tests/fuzz/fuzz_readers.py fasta corpus tests/cases/fasta -max_total_time=60
 
-The first argument is fasta, dataset or predictions; the others go to libFuzzer. Any input must give either
-well-formed records or an InputError of one line. Keep what it finds as a test in tests/formats.
+The first argument is fasta, dataset, predictions, alignment or structure; the others go to libFuzzer. Any input must
+give either well-formed records or an InputError of one line. Keep what it finds as a test.
 """
 
 import sys
@@ -18,9 +18,14 @@ import numpy as np
 with atheris.instrument_imports(include=["ssp"]):
     import ssp
     from ssp.alphabet import RESIDUE_LETTERS
+    from ssp.datasets import labelling
     from ssp.formats import fasta
+    from ssp.formats.alignment import read_alignment
     from ssp.formats.dataset import read_dataset, write_dataset
     from ssp.formats.foreign import read_foreign
+    from ssp.msa.pooling import predict_alignment
+
+MODEL = ssp.load("classic", threads=1)
 
 
 def check_fasta(path):
@@ -55,8 +60,36 @@ def check_predictions(path):
         assert prediction.probabilities is None or np.allclose(prediction.probabilities.sum(axis=1), 1)
 
 
+def check_alignment(path):
+    alignment = read_alignment(path, skip_invalid=True)
+    assert len({len(row.matches) for row in alignment.rows}) == 1
+    try:
+        prediction = predict_alignment(MODEL, alignment)
+        ssp.write_predictions(prediction, path.with_suffix(".a3m"))
+        assert read_alignment(path.with_suffix(".a3m")).query == alignment.query
+    except ssp.InputError as error:
+        raise AssertionError("read an alignment that cannot be used") from error
+    assert prediction.sequence == alignment.query.sequence
+    assert np.allclose(prediction.probabilities.sum(axis=1), 1)
+
+
+def check_structure(path):
+    def all_coil(chains):
+        for chain in chains:
+            for residue in chain.residues:
+                residue.state = "C"
+
+    with mock.patch.object(labelling, "assign_states", all_coil):  # a process for each input would be too slow
+        result = labelling.label_file(path, min_plddt=50)
+    assert result.chains or result.problems
+    assert all(problem.isprintable() for problem in result.problems)
+    for chain in result.chains:
+        assert len(chain.sequence) == len(chain.labels) == len(chain.mask) > 0
+        assert set(chain.sequence) <= set(RESIDUE_LETTERS) and set(chain.labels) <= set(chain.alphabet.letters)
+
+
 def main():
-    check = {"fasta": check_fasta, "dataset": check_dataset, "predictions": check_predictions}[sys.argv.pop(1)]
+    check = globals()[f"check_{sys.argv.pop(1)}"]
     warnings.simplefilter("ignore", ssp.InputWarning)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "input")
