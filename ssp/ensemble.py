@@ -15,8 +15,8 @@ from ssp.runtime import on_device
 WINDOW = 13
 FLANK = WINDOW // 2
 
-# On a CPU the hidden layer of this many residues stays in the cache.
-_CPU_STRETCH = 384
+# Residues at once on a CPU. With more the hidden layer leaves the cache, and with fewer threads queue for the GIL.
+_CPU_STRETCH = 1024
 
 
 @dataclass(frozen=True)
