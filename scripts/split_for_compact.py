@@ -21,6 +21,8 @@ from ssp.files import open_text
 CANDIDATES = 2600
 # Holding out a chain costs the encoder all its relatives, so large families stay with the encoder.
 MOST_RELATIVES = 8
+# Longer Swiss-Prot entries cost the teacher more for each residue, and are less like the chains of the PDB.
+LONGEST_UNLABELLED = 520
 
 
 def write_fasta(sequences: dict[int, str], path: Path) -> Path:
@@ -47,11 +49,9 @@ def relatives(queries: list[int], sequences: dict[int, str]) -> dict[int, set[in
 @click.argument("out", type=click.Path(exists=True, path_type=Path))
 def main(data: Path, out: Path) -> None:
     chains = ssp.read_dataset(data / "train_pdb.tsv.gz")
-    others = [
-        *ssp.read_dataset(data / "train_alphafold_human.tsv.gz"),
-        *ssp.read_fasta(data / "unlabelled/swissprot50.fasta.gz"),
-    ]
-    sequences = dict(enumerate(record.sequence for record in [*chains, *others]))
+    human = ssp.read_dataset(data / "train_alphafold_human.tsv.gz")
+    swissprot = list(ssp.read_fasta(data / "unlabelled/swissprot50.fasta.gz"))
+    sequences = dict(enumerate(record.sequence for record in [*chains, *human, *swissprot]))
 
     # NetSurfP's chains have true masks and one version of DSSP.
     first_of_cluster: dict[str, int] = {}
@@ -67,6 +67,9 @@ def main(data: Path, out: Path) -> None:
     clusters = {chains[number].cluster for number in held}
     dropped = {number for number, chain in enumerate(chains) if chain.cluster in clusters}
     dropped.update(*(found[number] for number in held))
+    # The human proteins, long and much disordered, count only towards the size of a family.
+    dropped.update(range(len(chains), len(chains) + len(human)))
+    dropped.update(n for n in range(len(chains), len(sequences)) if len(sequences[n]) > LONGEST_UNLABELLED)
     ssp.write_dataset([chains[number] for number in held], out / "held_out.tsv")
     write_fasta({number: each for number, each in sequences.items() if number not in dropped}, out / "pretrain.fasta")
 

@@ -19,11 +19,11 @@ _HEADS = 4
 class Shape:
     """No dilation may exceed ``gap``."""
 
-    width: int = 128
+    width: int = 160
     dilations_before: Sequence[int] = (1, 3)
     dilations_after: Sequence[int] = (1, 4, 2, 1)
     stride: int = 4
-    trunk_width: int = 320
+    trunk_width: int = 256
     trunk_depth: int = 4
     attention_width: int = 128
 

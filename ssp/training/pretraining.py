@@ -45,7 +45,7 @@ class Plan:
     rows: int = 96  # in a batch
     rate: float = 3e-3
     weight_decay: float = 0.1
-    mutation: float = 0.5  # the largest share of a row's residues that are drawn again
+    mutation: float = 0.6  # the largest share of a row's residues that are drawn again; it falls to 0 over the run
     hidden_weight: float = 1.0  # of the hidden-state loss, against that of the states
     seed: int = 0
     shape: Shape = field(default_factory=Shape)
@@ -75,7 +75,7 @@ class Student:
         one_hot = (letters[..., None] == torch.arange(LETTERS, device=letters.device)) & (chains > 0)[..., None]
         return forward(self.weights, self.plan.shape, one_hot.float(), chains, [slice(None)])
 
-    def loss(self, lessons: Lessons) -> Tensor:
+    def loss(self, lessons: Lessons, mutation: Tensor | float) -> Tensor:
         """A mutant of each sequence should give the teacher's view of the original.
 
         Substitutes come from the teacher's own profile, so mutants resemble homologues, which share a structure.
@@ -83,7 +83,7 @@ class Student:
         states, hidden, substitutes = lessons.taught.float().split(self.parts, dim=-1)
         draws = torch.rand((2, *lessons.letters.shape), device=states.device)
         drawn = (substitutes.cumsum(dim=-1)[..., :-1] < draws[0, ..., None]).sum(dim=-1)
-        share = self.plan.mutation * torch.rand((len(states), 1), device=states.device)
+        share = mutation * torch.rand((len(states), 1), device=states.device)
         with torch.autocast(states.device.type, torch.bfloat16, enabled=self.in_bfloat16):
             features = self.features(torch.where(draws[1] < share, drawn, lessons.letters), lessons.chains)
             logits = features @ self.weights["states"]
@@ -124,7 +124,9 @@ def distil(student: Student, lessons: Lessons, team: Team, checkpoint: Checkpoin
                 if index == 0 or step == first:
                     order = np.random.default_rng([plan.seed, epoch]).permutation(len(lessons.letters))
                     chosen = torch.as_tensor(np.resize(order, (steps, rows)), device=device)
-                loss = loss_of(lessons.rows(team.share(chosen[index]), shift=step % plan.shape.stride))
+                # A tensor, since torch.compile would start again for each new float.
+                mutation = torch.full((), plan.mutation * (1 - step / total), device=device)
+                loss = loss_of(lessons.rows(team.share(chosen[index]), shift=step % plan.shape.stride), mutation)
                 optimiser.zero_grad()
                 loss.backward()
                 team.add_up([weight.grad for weight in weights if weight.grad is not None])

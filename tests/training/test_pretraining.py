@@ -55,9 +55,9 @@ def test_updates_keep_the_singular_vectors(shape):
 def test_the_student_learns_and_predicts_as_it_trained(proteins):
     lessons, starts = lessons_of(proteins[:8])
     student = Student(Plan(epochs=30, rows=2, rate=0.05, shape=TINY), PARTS, "cpu")
-    before = student.loss(lessons).item()
+    before = student.loss(lessons, mutation=0.3).item()
     distil(student, lessons, Team(), None)
-    assert student.loss(lessons).item() < before / 4
+    assert student.loss(lessons, mutation=0.3).item() < before / 4
 
     in_training = student.features(lessons.letters, lessons.chains).detach().flatten(0, 1)
     in_numpy = open_encoder(student.encoder(), Runtime()).encode(proteins[:1])
