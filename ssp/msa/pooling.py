@@ -1,6 +1,7 @@
 """Pools the predictions of a query's homologues, column by column."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from ssp.alphabet import SS8, SS8_TO_SS3
 from ssp.formats.alignment import as_alignment
-from ssp.formats.residues import looks_like_nucleotides
+from ssp.formats.residues import SequenceError, check_sequence
 from ssp.meta.arrays import softmax
 from ssp.meta.opinion_pool import Pooled, log_opinion_pool, member_mean
 from ssp.msa.alignment import GAP, Alignment, Row
@@ -19,9 +20,9 @@ from ssp.prediction import Prediction
 if TYPE_CHECKING:
     from ssp.model import Model
 
-# Chosen on valid_pdb, where three times as many sequences gained nothing.
+# Chosen on valid_pdb, where twice as many sequences gained nothing.
 MAX_SEQUENCES = 32
-_SHARPENING = 1.2
+_SHARPENING = 1.4
 
 _MAX_SHARPENING = 2
 _FLANK = 50
@@ -56,7 +57,8 @@ def _rows_to_predict(alignment: Alignment, columns: NDArray[np.uint8]) -> dict[i
     rows = {query: alignment.rows[query]}
     for number in homologues:
         row = _with_flanks(alignment.rows[number], rows[query])
-        if not looks_like_nucleotides(row.protein.sequence):  # the model would refuse it
+        with suppress(SequenceError):  # the model would refuse it
+            check_sequence(row.protein.sequence)
             rows[number] = row
     return rows
 
@@ -100,9 +102,11 @@ def _sharpened(pooled: Pooled, diversity: NDArray[np.float64]) -> NDArray[np.flo
     """Each opinion is hedged against noise that the pool averages out, so the pool alone is too timid.
 
     The ambiguity measures that noise, and the pool's divergence from a uniform guess measures the signal.
-    The logits grow by their ratio, shared among the columns by how diverse the sequences there are.
+    The evidence grows by their ratio, shared among the columns by how diverse the sequences there are.
+    Evidence is what a column adds to the chain's composition: that prior is in every opinion, and counts once.
     """
     logs = pooled.log_probabilities
     signal = (np.exp(logs) * logs).sum(axis=1).mean() + np.log(logs.shape[1])
     gain = _SHARPENING * pooled.ambiguity.mean() / max(signal * diversity.mean(), _TINY)
-    return softmax(logs * (1 + np.clip(gain, 0, _MAX_SHARPENING) * diversity)[:, None])
+    evidence = logs - np.log(np.exp(logs).mean(axis=0))
+    return softmax(logs + np.clip(gain, 0, _MAX_SHARPENING) * diversity[:, None] * evidence)

@@ -63,12 +63,14 @@ def test_each_column_pools_its_own_residues_and_the_rest_keep_their_opinion():
     toy = ByLetter()
     pooled = ssp.predict_alignment(toy, a3m("MK-ElADGGG", "wW-YyyFH-GGG"))
     assert pooled.sequence == "MKELADGGG"
-    for position, (own, other) in {0: "MW", 2: "EF", 4: "AH"}.items():
-        # The homologue is half identical, so the query counts double.
-        mean = toy.opinions[own] ** (2 / 3) * toy.opinions[other] ** (1 / 3)
+    # The homologue is half identical, so the query counts double.
+    pairs = ("MW", "KK", "EF", "AH", "DD", "GG", "GG", "GG")
+    means = np.array([toy.opinions[own] ** (2 / 3) * toy.opinions[other] ** (1 / 3) for own, other in pairs])
+    composition = (means / means.sum(axis=1, keepdims=True)).mean(axis=0)
+    for position, mean in {0: means[0], 2: means[2], 4: means[3]}.items():
         assert pooled.ambiguity[position] == pytest.approx(0.01 - np.log(mean.sum()), abs=1e-6)
-        found = np.diff(np.log(pooled.probabilities[position])) / np.diff(np.log(mean))
-        assert found[0] == pytest.approx(found[1], rel=1e-3)  # the geometric mean, at a lower temperature
+        found = np.diff(np.log(pooled.probabilities[position] / composition)) / np.diff(np.log(mean / composition))
+        assert found[0] == pytest.approx(found[1], rel=1e-3)  # the geometric mean's evidence, raised to one power
         assert found[0] > 1
     for position in (1, 3, 5):
         assert pooled.probabilities[position] == pytest.approx(toy.opinions[pooled.sequence[position]], abs=1e-6)
@@ -86,8 +88,9 @@ def test_a_deep_alignment_costs_a_bounded_number_of_predictions():
     assert len(toy.seen) == MAX_SEQUENCES
 
 
-def test_a_homologue_that_looks_like_dna_is_left_out(model):
-    pooled = ssp.predict_alignment(model, [UBIQUITIN, "ACGT" * 19])
+@pytest.mark.parametrize("letters", ["ACGT", "CHHE"])
+def test_a_homologue_that_looks_like_dna_or_states_is_left_out(model, letters):
+    pooled = ssp.predict_alignment(model, [UBIQUITIN, letters * 19])
     assert np.array_equal(pooled.probabilities, model.predict(UBIQUITIN).probabilities)
 
 
