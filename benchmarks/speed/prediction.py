@@ -54,9 +54,9 @@ def scaling(inputs: Inputs, models: list[str]) -> None:
 
 
 def formats(inputs: Inputs, models: list[str]) -> None:
-    """What writing adds to compact's time, on the whole proteome and two threads."""
+    """What writing adds to compact's time, on a tenth of the proteome and two threads."""
     model = ssp.load("compact", threads=2)
-    proteins = ssp.read_fasta(inputs.proteome().path)
+    proteins = ssp.read_fasta(inputs.proteome(1_000_000).path)
     start = time.perf_counter()
     predictions = list(model.predict_many(proteins))
     predicting = time.perf_counter() - start
