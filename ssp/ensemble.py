@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssp.meta.activation import leaky_tanh
-from ssp.meta.arrays import Array, log_softmax, namespace
+from ssp.meta.arrays import Array, log_softmax, namespace, rectified
 from ssp.meta.opinion_pool import log_opinion_pool, member_mean
 from ssp.packing import positions, starts_of
 from ssp.runtime import on_device
@@ -87,7 +87,7 @@ class Ensemble:
         log_pool, ambiguity = log_opinion_pool(members)
         pooled = xp.exp(log_pool) if self.pool == "lop" else member_mean(xp.exp(members))
         # Rounding can take an ambiguity of zero just below it.
-        return xp.concatenate([pooled, xp.clip(ambiguity, 0, None)[:, None]], axis=1)[index - FLANK]
+        return xp.concatenate([pooled, rectified(ambiguity)[:, None]], axis=1)[index - FLANK]
 
 
 def spaced(lengths: NDArray[np.int64]) -> tuple[NDArray[np.int64], int]:

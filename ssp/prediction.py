@@ -79,8 +79,7 @@ class Prediction:
     @cached_property
     def confidence(self) -> NDArray[np.float32]:
         """The margin between the two highest ``probabilities``, from 0 to 1."""
-        ranked = self.probabilities.copy()
-        ranked.sort()
+        ranked = np.sort(self.probabilities, axis=1)
         return ranked[:, -1] - ranked[:, -2]
 
     @property

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from functools import cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
@@ -24,6 +25,7 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@cache
 def has_nvidia_driver() -> bool:
     """Asking torch would cost a machine without a GPU a second and 200 MB."""
     return shutil.which("nvidia-smi") is not None

@@ -112,10 +112,13 @@ def test_bad_homologues_can_be_skipped_but_not_a_bad_query(tmp_path):
         read(tmp_path, ">junk\nMKE?AE\n" + A3M, skip_invalid=True)
 
 
-@pytest.mark.parametrize("limit", ["MAX_LINE_CHARACTERS", "MAX_FILE_CHARACTERS"])
-def test_input_past_a_limit_is_refused(tmp_path, monkeypatch, limit):
+@pytest.mark.parametrize(
+    ("limit", "message"),
+    [("MAX_LINE_CHARACTERS", "longer than the limit of 8 characters"), ("MAX_FILE_CHARACTERS", "at most 8 characters")],
+)
+def test_input_past_a_limit_is_refused(tmp_path, monkeypatch, limit, message):
     monkeypatch.setattr(alignment_records, limit, 8)
-    with pytest.raises(ssp.InputError, match=r"(at most|limit of) 8 characters"):
+    with pytest.raises(ssp.InputError, match=message):
         read(tmp_path, A3M)
 
 
