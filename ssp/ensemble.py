@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssp.meta.activation import leaky_tanh
-from ssp.meta.arrays import Array, log_softmax, namespace, rectified
+from ssp.meta.arrays import Array, log_softmax, namespace, rectified, sliding
 from ssp.meta.opinion_pool import log_opinion_pool, member_mean
 from ssp.packing import positions, starts_of
 from ssp.runtime import on_device
@@ -41,7 +41,7 @@ class Ensemble:
         return replace(self, weights={name: array[index : index + 1] for name, array in self.weights.items()})
 
     def log_probabilities(self, features: Array, present: Array) -> Array:
-        """Every member's opinion of stretches of residues.
+        """Every member's opinion of stretches of residues, for training: slices have a quick gradient.
 
         Parameters
         ----------
@@ -53,17 +53,22 @@ class Ensemble:
         -------
         (members, stretches × length, states)
         """
-        xp = namespace(features)
         stretches, span, width = features.shape
         length = span - 2 * FLANK
-        # Residues stay on the last axis throughout: sums over a few states are slow when the states are last.
-        inputs = features.reshape(-1, width).T[None]
-        if "projection" in self.weights:
-            inputs = self._layer("projection", inputs)
+        inputs = self._projected(features.reshape(-1, width))
         inputs = inputs.reshape(len(inputs), -1, stretches, span) * present
-        windows = xp.concatenate([inputs[..., shift : shift + length] for shift in range(WINDOW)], axis=1)
-        hidden = leaky_tanh(self._layer("hidden", windows.reshape(len(inputs), -1, stretches * length)))
-        return log_softmax(self._layer("output", hidden).mT)
+        windows = namespace(inputs).concatenate([inputs[..., at : at + length] for at in range(WINDOW)], axis=1)
+        return self._opinions(windows.reshape(len(inputs), -1, stretches * length)).mT
+
+    def _projected(self, features: Array) -> Array:
+        """(residues, width) to (members or 1, inputs, residues)."""
+        # Residues stay on the last axis throughout: sums over a few states are slow when the states are last.
+        inputs = features.T[None]
+        return self._layer("projection", inputs) if "projection" in self.weights else inputs
+
+    def _opinions(self, windows: Array) -> Array:
+        """(members or 1, WINDOW × inputs, residues) to log-probabilities of shape (members, states, residues)."""
+        return log_softmax(self._layer("output", leaky_tanh(self._layer("hidden", windows))).mT).mT
 
     def _layer(self, name: str, inputs: Array) -> Array:
         """(members or 1, inputs, residues) to (members, units, residues). Shared inputs take a single product."""
@@ -76,18 +81,20 @@ class Ensemble:
         xp = namespace(features)
         places, size = spaced(lengths)
         index = on_device(places, device)
-        present = xp.zeros(size, dtype=features.dtype, device=features.device)
-        inputs = xp.zeros((size, features.shape[1]), dtype=features.dtype, device=features.device)
-        present[index], inputs[index] = 1, features
+        inputs = self._projected(features).mT
+        copies, residues, width = inputs.shape
+        laid_out = xp.zeros((copies, size, width), dtype=inputs.dtype, device=inputs.device)
+        laid_out[:, index] = inputs
+        windows = sliding(laid_out.reshape(copies, -1), WINDOW * width, step=width)
 
-        step = _CPU_STRETCH if device == "cpu" else size
-        spans = [slice(start - FLANK, start + step + FLANK) for start in range(FLANK, size - FLANK, step)]
-        opinions = [self.log_probabilities(inputs[None, span], present[None, span]).mT for span in spans]
-        members = xp.concatenate(opinions, axis=-1).mT
+        # Only the residues' windows are taken: among peptides, those of the gaps would be a quarter of the work.
+        step = _CPU_STRETCH if device == "cpu" else residues
+        stretches = (windows[:, index[start : start + step] - FLANK] for start in range(0, residues, step))
+        members = xp.concatenate([self._opinions(stretch.mT) for stretch in stretches], axis=-1).mT
         log_pool, ambiguity = log_opinion_pool(members)
         pooled = xp.exp(log_pool) if self.pool == "lop" else member_mean(xp.exp(members))
         # Rounding can take an ambiguity of zero just below it.
-        return xp.concatenate([pooled, rectified(ambiguity)[:, None]], axis=1)[index - FLANK]
+        return xp.concatenate([pooled, rectified(ambiguity)[:, None]], axis=1)
 
 
 def spaced(lengths: NDArray[np.int64]) -> tuple[NDArray[np.int64], int]:

@@ -77,3 +77,21 @@ def test_torch_and_numpy_run_the_same_network():
         Ensemble(weights).log_probabilities(features, present),
         atol=1e-5,
     )
+
+
+@given(st.lists(st.integers(1, 40), min_size=1, max_size=4))
+def test_tensors_predict_what_arrays_do(lengths):
+    weights, features = random_weights(np.float64), np.random.default_rng(1).normal(size=(sum(lengths), 9))
+    in_torch = Ensemble({name: torch.tensor(array) for name, array in weights.items()})
+    np.testing.assert_allclose(
+        in_torch.predict(torch.tensor(features), np.array(lengths), "cpu"),
+        Ensemble(weights).predict(features, np.array(lengths), "cpu"),
+        atol=1e-12,
+    )
+
+
+def test_training_reads_the_windows_of_section_11_2():
+    weights, features = random_weights(np.float64), np.random.default_rng(1).normal(size=(30, 9))
+    flanked = np.pad(features, ((FLANK, FLANK), (0, 0)), constant_values=5)
+    opinions = Ensemble(weights).log_probabilities(flanked[None], np.pad(np.ones(30), FLANK)[None])
+    np.testing.assert_allclose(np.exp(opinions), member_probabilities(weights, features), atol=1e-12)

@@ -42,3 +42,10 @@ def softmax(logits: Array) -> Array:
 def rectified(values: Array) -> Array:
     """``max(values, 0)``. In torch, ``relu`` has a far quicker gradient than ``clip``."""
     return np.maximum(values, 0) if namespace(values) is np else values.relu()
+
+
+def sliding(values: Array, size: int, step: int) -> Array:
+    """Runs of this size that start ``step`` apart along the last axis, on a new last axis. Nothing is copied."""
+    if namespace(values) is np:
+        return np.lib.stride_tricks.sliding_window_view(values, size, axis=-1)[..., ::step, :]
+    return values.unfold(-1, size, step)
