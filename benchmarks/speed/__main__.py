@@ -20,6 +20,8 @@ PARTS = {
         peers.transformers,
         prediction.startup,
         prediction.sizes,
+        prediction.interfaces,
+        prediction.threads,
         prediction.scaling,
         prediction.formats,
         jobs.training,

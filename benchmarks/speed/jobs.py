@@ -5,7 +5,7 @@ import sys
 
 import ssp
 from benchmarks.speed.inputs import Inputs
-from benchmarks.speed.measure import SSP, measure
+from benchmarks.speed.measure import SSP, in_turn, measure
 from benchmarks.tables import print_header, print_row
 
 
@@ -32,7 +32,7 @@ ssp.write_predictions(ssp.predict_alignment(ssp.load(), ssp.read_alignment(sys.a
     for rows in (100, 5000, 50_000):
         path = inputs.alignment(rows)
         runs = [(*SSP, "predict", "--msa", path, "-f", "a3m"), (sys.executable, "-c", program, path)]
-        print_row(f"{rows:,}", *(f"{measure(*run, repeats=3).wall:.2f}" for run in runs))
+        print_row(f"{rows:,}", *(f"{cost.wall:.2f}" for cost in in_turn(runs, rounds=6)))
 
 
 def dataset(inputs: Inputs, models: list[str]) -> None:

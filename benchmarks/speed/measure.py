@@ -1,9 +1,14 @@
 """Times whole commands, each in a process of its own."""
 
+import os
 import subprocess
 import sys
-from statistics import median
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from statistics import fmean
 from typing import NamedTuple
+
+Command = Sequence[object]
 
 SSP = [sys.executable, "-m", "ssp"]
 
@@ -22,25 +27,43 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def measure(*command: object, repeats: int = 1, check: bool = True) -> Cost:
-    """Medians of the wall seconds, the CPU seconds and the peak memory."""
-    costs = []
-    for _ in range(repeats):
-        done = subprocess.run([sys.executable, "-Sc", _TIMER, *map(str, command)], capture_output=True, text=True)
-        if check and done.returncode:
-            sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
-        costs.append(Cost(*map(float, done.stdout.split())))
-    return Cost(*map(median, zip(*costs, strict=True)))
+def measure(*command: object, check: bool = True) -> Cost:
+    done = subprocess.run([sys.executable, "-Sc", _TIMER, *map(str, command)], capture_output=True, text=True)
+    if check and done.returncode:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
+    return Cost(*map(float, done.stdout.split()))
 
 
-def command(model: str, fasta: object, threads: int, *more: object, repeats: int = 1) -> Cost:
-    return measure(*SSP, "predict", fasta, "-m", model, "--threads", threads, *more, repeats=repeats)
+def mean(costs: Iterable[Cost]) -> Cost:
+    return Cost(*map(fmean, zip(*costs, strict=True)))
 
 
-def library(model: str, fasta: object, threads: int, repeats: int = 1) -> Cost:
+def in_turn(commands: Sequence[Command], rounds: int) -> list[Cost]:
+    """Each command's mean cost. A shared machine's speed drifts, so they take turns, forwards and then backwards."""
+    costs: list[list[Cost]] = [[] for _ in commands]
+    turns = list(zip(commands, costs, strict=True))
+    for _ in range(rounds):
+        for each, own in turns:
+            own.append(measure(*each))
+        turns.reverse()
+    return list(map(mean, costs))
+
+
+def sharing_a_core(commands: Sequence[Command]) -> list[float]:
+    """Each command's CPU seconds when all run at once on one core, so that drift hides no small difference."""
+    core = min(os.sched_getaffinity(0))
+    with ThreadPoolExecutor(len(commands)) as pool:
+        return list(pool.map(lambda each: measure("taskset", "-c", core, *each).cpu, commands))
+
+
+def command(model: str, fasta: object, threads: int) -> Command:
+    return *SSP, "predict", fasta, "-m", model, "--threads", threads, "--device", "cpu"
+
+
+def library(model: str, fasta: object, threads: int) -> Command:
     """A program that reads from each prediction what the command prints."""
     program = """import ssp, sys
-model = ssp.load(sys.argv[1], threads=int(sys.argv[3]))
+model = ssp.load(sys.argv[1], threads=int(sys.argv[3]), device="cpu")
 for p in model.predict_many(ssp.read_fasta(sys.argv[2])):
-    p.ss3, p.ss8, p.confidence"""
-    return measure(sys.executable, "-c", program, model, fasta, threads, repeats=repeats)
+    p.ss3, p.ss8, p.confidence_digits"""
+    return sys.executable, "-c", program, model, fasta, threads

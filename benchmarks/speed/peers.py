@@ -68,7 +68,7 @@ def peers(inputs: Inputs, models: list[str]) -> None:
     rates[S4PRED] = batch.residues / _torch_peer(batch.path, 1, "s4pred")[1]
     for model in models:
         sample = inputs.proteome(SAMPLE[model])
-        rates[model] = sample.residues / command(model, sample.path, 1, "--device", "cpu").cpu
+        rates[model] = sample.residues / measure(*command(model, sample.path, 1)).cpu
 
     print_header("Against the peers", "", "residues per CPU-second", "× reprof", f"× {S4PRED}")
     for name, rate in rates.items():
@@ -82,7 +82,7 @@ def transformers(inputs: Inputs, models: list[str]) -> None:
     print_header("Against transformers", "model", "proteins", "ssp, s", "float32, s", "ratio", "bfloat16, s", "ratio")
     for model in filter(_ESM_PROTEINS.__contains__, models):
         fasta = inputs.write("chains", inputs.pdb_chains(_ESM_PROTEINS[model])).path
-        ours = command(model, fasta, 2, "--device", "cpu").wall
+        ours = measure(*command(model, fasta, 2)).wall
         theirs = [_torch_peer(fasta, 2, model, precision)[0] for precision in ("float32", "bfloat16")]
         print_row(
             model,
