@@ -1,6 +1,8 @@
 import os
 import signal
 import socket
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -52,3 +54,20 @@ def test_a_scheduler_that_is_not_there(monkeypatch):
         ours.bind(("127.0.0.1", 0))  # bound but not listening, so connections are refused
         with pytest.raises(ssp.SetupError, match="cannot reach"):
             ssp.load(scheduler=f"tcp://127.0.0.1:{ours.getsockname()[1]}").predict("MKV")
+
+
+def test_results_are_those_of_one_process_to_the_last_bit(workers, proteins, monkeypatch):
+    """Rounding that differed would change a digit somewhere in a proteome."""
+    monkeypatch.setattr(cluster, "_TASK_RESIDUES", 5000)
+    peptides = [sequence[:25] for sequence in proteins] * (600 // len(proteins) + 1)
+    on_cluster = ssp.load(device="cpu", scheduler=workers.scheduler.address).predict_many(peptides)
+    for found, expected in zip(on_cluster, ssp.load(device="cpu").predict_many(peptides), strict=True):
+        np.testing.assert_array_equal(found.state_probabilities, expected.state_probabilities)
+
+
+def test_a_program_can_end_with_predictions_unread(workers):
+    program = f"""import ssp
+stream = ssp.load("classic", scheduler={workers.scheduler.address!r}).predict_many(["MKV", "MKL"])
+next(stream)"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")

@@ -6,17 +6,22 @@ from ssp.runtime import Runtime
 
 
 def open_encoder(spec: EncoderSpec, runtime: Runtime) -> Encoder:
-    """Load an encoder onto its device. Each kind is imported only when it is used."""
+    """Load an encoder onto its device."""
+    return encoder_type(spec)(spec, runtime)
+
+
+def encoder_type(spec: EncoderSpec) -> type[Encoder]:
+    """Each kind is imported only when it is used."""
     if spec.name == "sparse":
         from ssp.encoders.sparse import SparseEncoder
 
-        return SparseEncoder(spec, runtime)
+        return SparseEncoder
     if spec.name == "compact":
         from ssp.encoders.compact import CompactEncoder
 
-        return CompactEncoder(spec, runtime)
+        return CompactEncoder
     if spec.name.startswith("esm2-"):
         from ssp.encoders.esm import EsmEncoder
 
-        return EsmEncoder(spec, runtime)
+        return EsmEncoder
     raise InputError(f"unknown encoder {spec.name!r}; a newer ssp may have it")
