@@ -1,16 +1,20 @@
 """Prediction on the workers of a Dask cluster, with the same results in the same order."""
 
+import pkgutil
 import uuid
 import weakref
-from collections.abc import Iterable, Iterator
-from concurrent.futures import CancelledError
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 
+import ssp
 from ssp.encoders import encoder_type
-from ssp.errors import SetupError, import_extra
+from ssp.errors import InputError, SetupError, import_extra
 from ssp.model import Model
 from ssp.packing import batches
 from ssp.parallel import in_order
@@ -20,30 +24,62 @@ _TASK_RESIDUES = 30_000
 _CONNECT_SECONDS = 15
 
 
-def predict_on_cluster(model: Model, sequences: Iterable[str]) -> Iterator[list[np.ndarray]]:
+def predict_on_cluster(model: Model, address: str, sequences: Iterable[str]) -> Iterator[list[np.ndarray]]:
     """What ``Model.predict_pieces`` gives. Dask runs the tasks of a lost worker again elsewhere."""
-    distributed = import_extra("distributed", "cluster")
-    address = model.runtime.scheduler
-    try:
-        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise SetupError(f"cannot reach a Dask scheduler at {address}") from error
-    # Dask gives each task one thread.
-    for_workers = Model(model.name, model.contents, replace(model.runtime, scheduler=None, threads=1))
-    # Also runs at exit. A stream left unread is closed only after Dask's thread has gone, which would hang.
-    close = weakref.finalize(client, client.close)
-    try:
+    with closing(_Cluster(address)) as cluster:
+        cluster.check_version()
+        # Dask gives each task one thread.
+        for_workers = Model(model.name, model.contents, replace(model.runtime, scheduler=None, threads=1))
         # The result of a task, not scattered data: the scheduler can make it again if every copy is lost.
-        shared = client.submit(_received, for_workers, key=f"ssp-model-{uuid.uuid4().hex}")
+        shared = cluster.submit(_received, for_workers)
         yield from in_order(
-            lambda task: client.submit(_predict_task, shared, task, pure=False),
+            lambda task: partial(cluster.result, cluster.submit(_predict_task, shared, task)),
             _tasks(sequences, encoder_type(model.contents.encoder).cpu_batch),
-            in_flight=lambda: 2 + 3 * sum(client.nthreads().values()),
+            in_flight=lambda: 2 + 3 * cluster.threads(),
         )
-    except (distributed.KilledWorker, CancelledError, distributed.comm.CommClosedError) as error:
-        raise SetupError(f"the cluster at {address} gave up: {error}") from error
-    finally:
-        close()
+
+
+class _Cluster:
+    """A Dask client whose every failure is one of ssp's errors."""
+
+    def __init__(self, address: str) -> None:
+        self._distributed = import_extra("distributed", "cluster")
+        self._name = f"the cluster at {address}"
+        try:
+            self._client = self._distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise SetupError(f"cannot reach a Dask scheduler at {address}") from error
+        # Also runs at exit. A stream left unread is closed only after Dask's thread has gone, which would hang.
+        self.close = weakref.finalize(self._client, self._client.close)
+
+    def check_version(self) -> None:
+        """Asked through the standard library, since a worker without ssp dies of unpickling any of it."""
+        theirs = self.result(self.submit(pkgutil.resolve_name, "ssp:__version__"))
+        if theirs != ssp.__version__:
+            raise SetupError(f"{self._name} has ssp {theirs}, and this is {ssp.__version__}; install the same on both")
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        with self._explaining():
+            return self._client.submit(function, *arguments, key=f"ssp-{uuid.uuid4().hex}")
+
+    def result(self, future: Any) -> Any:
+        with self._explaining():
+            return future.result()
+
+    def threads(self) -> int:
+        with self._explaining():
+            return sum(self._client.nthreads().values())
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, SetupError):
+            raise
+        except Exception as error:  # Dask's own share no base class, and a closed client raises AttributeError
+            if self._client.status != "running" or isinstance(error, self._distributed.comm.CommClosedError):
+                raise SetupError(f"the connection to {self._name} was lost") from error
+            raise SetupError(" ".join(f"{self._name} failed with {type(error).__name__}: {error}".split())) from error
 
 
 def _tasks(sequences: Iterable[str], batch_residues: int) -> Iterator[str]:

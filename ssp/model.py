@@ -73,7 +73,7 @@ class Model:
         if self.runtime.scheduler:
             from ssp.cluster import predict_on_cluster
 
-            return predict_on_cluster(self, sequences)
+            return predict_on_cluster(self, self.runtime.scheduler, sequences)
         encoder = self.encoder
         batched = batches(sequences, encoder.batch_residues)
         if self.runtime.device == "auto" and encoder.gpu_pays_after and has_nvidia_driver():

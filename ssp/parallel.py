@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -16,15 +16,17 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def in_order(submit: Callable[[Item], Any], items: Iterable[Item], in_flight: Callable[[], int]) -> Iterator[Any]:
-    """The results of the futures that ``submit`` returns, with at most ``in_flight()`` unfinished."""
-    pending: deque[Any] = deque()
+def in_order(
+    submit: Callable[[Item], Callable[[], Result]], items: Iterable[Item], in_flight: Callable[[], int]
+) -> Iterator[Result]:
+    """``submit`` starts an item, and returns a way to wait for its result. At most ``in_flight()`` are unfinished."""
+    pending: deque[Callable[[], Result]] = deque()
     for item in items:
         pending.append(submit(item))
         while len(pending) >= in_flight():
-            yield pending.popleft().result()
+            yield pending.popleft()()
     while pending:
-        yield pending.popleft().result()
+        yield pending.popleft()()
 
 
 def threaded_map(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
@@ -45,7 +47,7 @@ def threaded_map(function: Callable[[Item], Result], items: Iterable[Item], thre
         return
     pool = ThreadPoolExecutor(workers, thread_name_prefix="ssp")
     try:
-        yield from in_order(lambda item: pool.submit(run, item), chain(first, remaining), lambda: 3 * workers)
+        yield from in_order(lambda item: pool.submit(run, item).result, chain(first, remaining), lambda: 3 * workers)
     finally:
         pool.shutdown(cancel_futures=True)
 

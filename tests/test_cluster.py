@@ -3,6 +3,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -12,12 +13,13 @@ import ssp
 from ssp import cluster
 from ssp.resources import bundled
 
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+
 
 @pytest.fixture(scope="module")
 def workers():
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     with (
-        LocalCluster(n_workers=2, threads_per_worker=1, **options) as local,
+        LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as local,
         Client(local, set_as_default=False) as client,
     ):
         yield client
@@ -71,3 +73,32 @@ stream = ssp.load("classic", scheduler={workers.scheduler.address!r}).predict_ma
 next(stream)"""
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_workers_with_another_version_are_refused(workers, monkeypatch):
+    monkeypatch.setattr(ssp, "__version__", "0.0.1")
+    with pytest.raises(ssp.SetupError, match=r"this is 0\.0\.1"):
+        ssp.load(scheduler=workers.scheduler.address).predict("MKV")
+
+
+def test_an_error_in_the_users_own_input_is_not_blamed_on_the_cluster(workers):
+    def sequences():
+        yield "MKV"
+        raise KeyError("theirs")
+
+    with pytest.raises(KeyError, match="theirs"):
+        list(ssp.load(scheduler=workers.scheduler.address).predict_many(sequences()))
+
+
+def test_a_lost_scheduler_is_one_message(tmp_path):
+    arguments = ["predict", bundled("data/unlabelled.fasta.gz"), "-o", tmp_path / "out.tsv", "--scheduler"]
+    with LocalCluster(n_workers=0, **LOOPBACK) as local:
+        address = local.scheduler_address
+        command = subprocess.Popen(
+            [sys.executable, "-m", "ssp", *arguments, address], stderr=subprocess.PIPE, text=True
+        )
+        while not local.scheduler.tasks and command.poll() is None:
+            time.sleep(0.05)
+    assert command.communicate(timeout=60)[1] == f"Error: the connection to the cluster at {address} was lost\n"
+    assert command.returncode == 1
+    assert not list(tmp_path.iterdir())

@@ -60,5 +60,7 @@ def main() -> None:
     logger = logging.getLogger("ssp")
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)
+    # It logs tracebacks of what ssp goes on to report in one line.
+    logging.getLogger("distributed.client").disabled = True
     progress.enabled.set(True)
     cli(prog_name="ssp")
