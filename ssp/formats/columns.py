@@ -38,16 +38,22 @@ def positions(count: int, width: int = 1) -> Field:
 
 def decimals(values: NDArray[np.floating], places: int, before: str = "") -> Field:
     """Numbers from 0 to under 10, one or several per residue, each preceded by ``before``."""
-    scaled = np.rint(values.astype(np.float64) * 10**places).clip(0, 10 ** (places + 1) - 1).astype(np.int32)
-    field = np.tile(letters(f"{before}0.{'0' * places}").T, (scaled.size, 1))
-    for column in [*range(-1, -places - 1, -1), len(before)]:
-        scaled, digit = np.divmod(scaled, 10)
-        field[:, column] = digit.ravel() + ord("0")
-    return field.reshape(len(values), -1)
+    scaled = np.rint(values.astype(np.float64) * 10**places).astype(np.intp)
+    return _every_decimal(places, before).take(scaled, axis=0, mode="clip").reshape(len(values), -1)
+
+
+@cache
+def _every_decimal(places: int, before: str) -> Field:
+    digits = np.indices([10] * (1 + places), np.uint8).reshape(1 + places, -1).T + ord("0")
+    return _side_by_side(before, digits[:, :1], ".", digits[:, 1:])
 
 
 def join(*fields: Field | str) -> str:
     """The fields side by side, residue after residue. A string is the same for every residue."""
+    return _side_by_side(*fields).tobytes().replace(b"\0", b"").decode()
+
+
+def _side_by_side(*fields: Field | str) -> Field:
     count = next(len(field) for field in fields if not isinstance(field, str))
     arrays = [letters(field).T.repeat(count, 0) if isinstance(field, str) else field for field in fields]
-    return np.hstack(arrays).tobytes().replace(b"\0", b"").decode()
+    return np.ascontiguousarray(np.concatenate(arrays, axis=1))
