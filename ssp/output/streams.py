@@ -1,6 +1,7 @@
 """One format in one file."""
 
 from contextlib import ExitStack, closing
+from pathlib import Path
 from typing import Protocol
 
 from ssp.errors import InputError
@@ -52,8 +53,11 @@ class OneProteinSink:
         self._file.finish()
 
 
-def write_alone(prediction: Prediction, path: PathLike, format: Format) -> None:
+def write_alone(prediction: Prediction, path: Path, format: Format) -> None:
+    """Straight to ``path``, which is in a folder that appears whole or not at all."""
     with ExitStack() as stack:
-        file = FileSink(stack, path, format)
-        file.add(prediction)
-        file.finish()
+        out = path if format.binary else stack.enter_context(path.open("w", encoding="utf-8", newline=""))
+        writer = stack.enter_context(closing(format.writer_class()(out)))
+        writer.begin(prediction)
+        writer.write(prediction)
+        writer.end()
