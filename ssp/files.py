@@ -81,6 +81,8 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
     scratch = _new_scratch(path)
     try:
         yield scratch
+        with scratch.open("ab") as written:
+            os.fsync(written.fileno())  # or a power cut could keep the new name and lose the data
         scratch.replace(Path(path).resolve())
     finally:
         scratch.unlink(missing_ok=True)

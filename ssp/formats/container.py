@@ -32,6 +32,7 @@ class _FailsOnClose(io.FileIO):
         try:
             return operation(argument)
         except OSError as error:
+            error.filename = str(Path(self.name).parent)  # the cache is often on another disk than the output
             self.failure = error
             return 0
 
