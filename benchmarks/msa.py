@@ -46,7 +46,7 @@ def report_accuracy(model: ssp.Model, chains: list[ssp.Chain], alignments: list[
         numbers = [n for n, alignment in enumerate(alignments) if len(alignment.rows) - 1 in depths]
         some = [chains[n] for n in numbers]
         alone = score_predictions(model.predict_many(some), some)
-        pooled = score_predictions((ssp.predict_alignment(model, alignments[n]) for n in numbers), some)
+        pooled = score_predictions(ssp.predict_alignments(model, (alignments[n] for n in numbers)), some)
         gain, (low, high), _ = compare(pooled, alone)["q3"]
         q3 = f"{alone.q3:.1f}", f"{pooled.q3:.1f}", f"{gain:+.2f} ({low:.1f} to {high:.1f})"
         print_row(f"`{model.name}`", name, len(some), *q3, f"{alone.ece:.3f}", f"{pooled.ece:.3f}")

@@ -20,6 +20,7 @@ from .formats.hdf5 import read_predictions as read_predictions
 from .formats.model_file import write_encoder as write_encoder
 from .model import Model as Model
 from .msa.pooling import predict_alignment as predict_alignment
+from .msa.pooling import predict_alignments as predict_alignments
 from .output.write import write_predictions as write_predictions
 from .prediction import Prediction as Prediction
 from .records import Chain as Chain

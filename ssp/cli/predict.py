@@ -80,9 +80,10 @@ def predict(
 
         model = load()
         check_alignments(inputs[1:], skip_invalid=skip_invalid)  # the first is read at once anyway
+        alignments = (ssp.read_alignment(path, skip_invalid=skip_invalid) for path in inputs)
         with progress("Predicting", len(inputs), "alignments") as advance:
-            for path in inputs:
-                yield ssp.predict_alignment(model, ssp.read_alignment(path, skip_invalid=skip_invalid))
+            for prediction in ssp.predict_alignments(model, alignments):
+                yield prediction
                 advance(1)
 
     with closing(from_alignments() if msa else from_proteins()) as stream:

@@ -1,9 +1,11 @@
 """Pools the predictions of a query's homologues, column by column."""
 
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +18,7 @@ from ssp.meta.opinion_pool import Pooled, log_opinion_pool, member_mean
 from ssp.msa.alignment import GAP, Alignment, Row
 from ssp.msa.weights import column_weights, diverse_rows, identities
 from ssp.prediction import Prediction
+from ssp.records import Protein
 
 if TYPE_CHECKING:
     from ssp.model import Model
@@ -29,25 +32,55 @@ _FLANK = 50
 _TINY = 1e-12
 
 
+class _Selection(NamedTuple):
+    """The rows of an alignment that are predicted, and their letters in the columns that the query fills."""
+
+    alignment: Alignment
+    rows: list[Row]
+    columns: NDArray[np.uint8]
+    in_query: NDArray[np.bool_]
+
+
 def predict_alignment(model: "Model", alignment: Alignment | Iterable[Any]) -> Prediction:
     """Predict an alignment's first sequence, as the logarithmic opinion pool (7.1) of a diverse subset.
 
     ``alignment`` comes from :func:`ssp.read_alignment`, or is aligned strings or SeqRecords. The ambiguity
     is that of every member on every sequence: the members' own, plus that between the sequences.
     """
-    alignment = as_alignment(alignment)
+    (prediction,) = predict_alignments(model, [alignment])
+    return prediction
+
+
+def predict_alignments(model: "Model", alignments: Iterable[Alignment | Iterable[Any]]) -> Iterator[Prediction]:
+    """:func:`predict_alignment` of each, lazily and in order. They share batches, which keeps every worker busy."""
+    waiting: deque[_Selection] = deque()  # itertools.tee would hold on to dozens of alignments
+
+    def proteins() -> Iterator[Protein]:
+        for alignment in alignments:
+            waiting.append(selection := _select(as_alignment(alignment)))
+            yield from (row.protein for row in selection.rows)
+
+    predictions = model.predict_many(proteins())
+    for query in predictions:
+        selection = waiting.popleft()
+        yield _pooled_query(selection, [query, *islice(predictions, len(selection.rows) - 1)])
+
+
+def _select(alignment: Alignment) -> _Selection:
     columns = alignment.columns()
     in_query = columns[0] != GAP
     rows = _rows_to_predict(alignment, columns[:, in_query])
-    predictions = list(model.predict_many(row.protein for row in rows.values()))
-    query = replace(predictions[0], alignment=alignment)
-    if len(rows) == 1:
-        return query
+    return _Selection(alignment, list(rows.values()), columns[list(rows)][:, in_query], in_query)
 
-    residues = [row.residue_numbers()[in_query] for row in rows.values()]
+
+def _pooled_query(selection: _Selection, predictions: list[Prediction]) -> Prediction:
+    query = replace(predictions[0], alignment=selection.alignment)
+    if len(predictions) == 1:
+        return query
+    residues = [row.residue_numbers()[selection.in_query] for row in selection.rows]
     # Residues of the query that are insertions in the alignment keep their own prediction.
     probabilities, ambiguity = query.state_probabilities.copy(), query.ambiguity.copy()
-    probabilities[residues[0]], ambiguity[residues[0]] = _pool(predictions, residues, columns[list(rows)][:, in_query])
+    probabilities[residues[0]], ambiguity[residues[0]] = _pool(predictions, residues, selection.columns)
     return replace(query, state_probabilities=probabilities, ambiguity=ambiguity)
 
 

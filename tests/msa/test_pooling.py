@@ -1,3 +1,6 @@
+import weakref
+from itertools import islice
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -106,3 +109,22 @@ def test_the_result_is_a_distribution_for_each_residue_of_the_query(texts):
 def test_a_file_name_is_not_taken_for_an_alignment(model):
     with pytest.raises(ssp.InputError, match=r"ssp\.read_alignment"):
         ssp.predict_alignment(model, "family.a3m")
+
+
+def test_a_stream_of_alignments_gives_what_each_does_alone(model):
+    alignments = [[UBIQUITIN, NEDD8], [NEDD8], [NEDD8[:40], UBIQUITIN[:40], "-" * 9 + NEDD8[9:39] + "W"], [UBIQUITIN]]
+    for found, rows in zip(ssp.predict_alignments(model, alignments), alignments, strict=True):
+        assert found.sequence == rows[0]
+        np.testing.assert_allclose(found.probabilities, ssp.predict_alignment(model, rows).probabilities, atol=1e-5)
+
+
+def test_a_stream_holds_only_the_alignments_in_flight():
+    held = []
+
+    def endless():
+        while True:
+            held.append(weakref.ref(alignment := a3m(UBIQUITIN * 10, NEDD8 * 10)))
+            yield alignment
+
+    stream = ssp.predict_alignments(ssp.load("classic", threads=1), endless())
+    assert max(sum(each() is not None for each in held) for _ in islice(stream, 70)) < 12
