@@ -3,11 +3,12 @@
 python -m benchmarks.dataset data/structures
 """
 
+from functools import partial
 from statistics import median
 
 import click
 
-from benchmarks.speed.measure import SSP, measure
+from benchmarks.speed.measure import SSP, measure, take_turns
 from ssp.datasets.mkdssp import mkdssp_version
 from ssp.datasets.sources import find_structures
 
@@ -30,13 +31,10 @@ def main(folder: str, repeats: int) -> None:
         "ssp dataset --no-cluster": [[*ours, "--no-cluster"]],
     }
     # Bare mkdssp refuses some real files. That only saves it time, so its failures are let pass.
-    rounds = [
-        [one_after_another(commands, check=name.startswith("ssp")) for name, commands in contenders.items()]
-        for _ in range(repeats)
-    ]
+    jobs = [partial(one_after_another, commands, check=name.startswith("ssp")) for name, commands in contenders.items()]
     print(f"{len(files)} files, {mkdssp_version()}, medians of {repeats}")
     print(f"{'':26}{'wall s':>8}{'CPU s':>8}")
-    for name, times in zip(contenders, zip(*rounds, strict=True), strict=True):
+    for name, times in zip(contenders, take_turns(jobs, repeats), strict=True):
         wall, cpu = map(median, zip(*times, strict=True))
         print(f"{name:26}{wall:8.2f}{cpu:8.2f}")
 

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -65,7 +65,8 @@ class Inputs:
         return self.write("alignment", (row.tobytes().decode() for row in letters)).path
 
     def pdb_chains(self, count: int) -> list[str]:
-        return [chain.sequence for chain in ssp.read_dataset(self.data / "valid_pdb.tsv.gz")[:count]]
+        """Those of valid_pdb, over again if there are too few."""
+        return [chain.sequence for chain in islice(cycle(ssp.read_dataset(self.data / "valid_pdb.tsv.gz")), count)]
 
     def training_set(self, residues: float = float("inf"), chains: int | None = None) -> Path:
         """A random part of train_pdb."""

@@ -3,12 +3,14 @@
 import os
 import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 Command = Sequence[object]
+Result = TypeVar("Result")
 
 SSP = [sys.executable, "-m", "ssp"]
 
@@ -38,15 +40,20 @@ def mean(costs: Iterable[Cost]) -> Cost:
     return Cost(*map(fmean, zip(*costs, strict=True)))
 
 
-def in_turn(commands: Sequence[Command], rounds: int) -> list[Cost]:
-    """Each command's mean cost. A shared machine's speed drifts, so they take turns, forwards and then backwards."""
-    costs: list[list[Cost]] = [[] for _ in commands]
-    turns = list(zip(commands, costs, strict=True))
+def take_turns(jobs: Sequence[Callable[[], Result]], rounds: int) -> list[list[Result]]:
+    """Each job's results. A shared machine's speed drifts, so the jobs run forwards and then backwards."""
+    results: list[list[Result]] = [[] for _ in jobs]
+    turns = list(zip(jobs, results, strict=True))
     for _ in range(rounds):
-        for each, own in turns:
-            own.append(measure(*each))
+        for job, own in turns:
+            own.append(job())
         turns.reverse()
-    return list(map(mean, costs))
+    return results
+
+
+def in_turn(commands: Sequence[Command], rounds: int) -> list[Cost]:
+    """Each command's mean cost."""
+    return list(map(mean, take_turns([partial(measure, *each) for each in commands], rounds)))
 
 
 def sharing_a_core(commands: Sequence[Command]) -> list[float]:

@@ -4,11 +4,14 @@ import re
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from statistics import fmean, harmonic_mean
 
 import ssp
 from benchmarks.speed.inputs import Inputs
 from benchmarks.speed.ladder import S4PRED, draw_ladder
-from benchmarks.speed.measure import command, measure
+from benchmarks.speed.measure import command, measure, take_turns
 from benchmarks.tables import print_header, print_row
 from ssp.alphabet import SS3
 
@@ -21,7 +24,7 @@ SAMPLE = {
     "esm2-150m": 20_000,
     "esm2-650m": 10_000,
 }
-_ESM_PROTEINS = {"esm2-8m": 300, "esm2-35m": 200, "esm2-150m": 80, "esm2-650m": 32}
+_ESM_PROTEINS = {"esm2-8m": 992, "esm2-35m": 496, "esm2-150m": 124, "esm2-650m": 48}
 
 
 def _torch_peer(*arguments: object) -> tuple[float, float]:
@@ -52,24 +55,30 @@ def _garnier(inputs: Inputs, chains: list[ssp.Chain]) -> tuple[list[str], float]
     return list(map("".join, states)), seconds
 
 
+_PROGRAMS = {"garnier": _garnier, "reprof": _reprof}
+
+
 def peers(inputs: Inputs, models: list[str]) -> None:
     """Residues per CPU-second on one thread. The two programs are timed and scored on a quarter of CB513."""
     chains = ssp.read_dataset(inputs.data / "test/cb513.tsv.gz")[::4]
-    rates, q3 = {}, {}
-    for name, run in {"garnier": _garnier, "reprof": _reprof}.items():
-        states, seconds = run(inputs, chains)
-        rates[name] = sum(map(len, states)) / seconds
-        table = inputs.scratch / f"{name}.tsv"
-        ssp.write_dataset(
-            [replace(c, labels=each, alphabet=SS3) for c, each in zip(chains, states, strict=True)], table
-        )
-        q3[name] = ssp.evaluate_file(table, chains).q3
-    batch = inputs.write("batch", [(each * 4)[:80] for each in inputs.pdb_chains(32)])
-    rates[S4PRED] = batch.residues / _torch_peer(batch.path, 1, "s4pred")[1]
-    for model in models:
-        sample = inputs.proteome(SAMPLE[model])
-        rates[model] = sample.residues / measure(*command(model, sample.path, 1)).cpu
+    q3 = {}
 
+    def rate_of(name: str) -> float:
+        if name == S4PRED:
+            batch = inputs.write("batch", [(each * 4)[:80] for each in inputs.pdb_chains(32)])
+            return batch.residues / _torch_peer(batch.path, 1, "s4pred")[1]
+        if name in models:
+            sample = inputs.proteome(SAMPLE[name])
+            return sample.residues / measure(*command(name, sample.path, 1)).cpu
+        states, seconds = _PROGRAMS[name](inputs, chains)
+        predicted = [replace(c, labels=each, alphabet=SS3) for c, each in zip(chains, states, strict=True)]
+        ssp.write_dataset(predicted, table := inputs.scratch / f"{name}.tsv")
+        q3[name] = ssp.evaluate_file(table, chains).q3
+        return sum(map(len, states)) / seconds
+
+    names = [*_PROGRAMS, S4PRED, *models]
+    measured = take_turns([partial(rate_of, name) for name in names], rounds=2)
+    rates = dict(zip(names, map(harmonic_mean, measured), strict=True))
     print_header("Against the peers", "", "residues per CPU-second", "× reprof", f"× {S4PRED}")
     for name, rate in rates.items():
         print_row(name, f"{rate:,.0f}", *(f"{rate / rates[peer]:,.1f}" for peer in ("reprof", S4PRED)))
@@ -79,14 +88,14 @@ def peers(inputs: Inputs, models: list[str]) -> None:
 
 def transformers(inputs: Inputs, models: list[str]) -> None:
     """The whole command against the bare encoder's forward passes, on two threads."""
+
+    def seconds(model: str, fasta: Path, precision: str | None) -> float:
+        return _torch_peer(fasta, 2, model, precision)[0] if precision else measure(*command(model, fasta, 2)).wall
+
     print_header("Against transformers", "model", "proteins", "ssp, s", "float32, s", "ratio", "bfloat16, s", "ratio")
     for model in filter(_ESM_PROTEINS.__contains__, models):
         fasta = inputs.write("chains", inputs.pdb_chains(_ESM_PROTEINS[model])).path
-        ours = measure(*command(model, fasta, 2)).wall
-        theirs = [_torch_peer(fasta, 2, model, precision)[0] for precision in ("float32", "bfloat16")]
-        print_row(
-            model,
-            _ESM_PROTEINS[model],
-            f"{ours:.1f}",
-            *(f"{value:.1f}" for each in theirs for value in (each, each / ours)),
-        )
+        jobs = [partial(seconds, model, fasta, precision) for precision in ("float32", None, "bfloat16")]
+        exact, ours, fast = map(fmean, take_turns(jobs, rounds=2))
+        cells = (f"{value:.1f}" for value in (ours, exact, exact / ours, fast, fast / ours))
+        print_row(f"`{model}`", _ESM_PROTEINS[model], *cells)

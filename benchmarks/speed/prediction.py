@@ -52,7 +52,7 @@ def threads(inputs: Inputs, models: list[str]) -> None:
     print_header("Threads", "model", "residues", "one thread, s", "two threads, s", "ratio")
     for model in models:
         path, residues = inputs.proteome(SAMPLE[model])
-        one, two = in_turn([command(model, path, count) for count in (1, 2)], rounds=6)
+        one, two = in_turn([command(model, path, count) for count in (1, 2)], rounds=4)
         print_row(f"`{model}`", f"{residues:,}", f"{one.wall:.1f}", f"{two.wall:.1f}", f"{one.wall / two.wall:.2f}")
 
 
