@@ -4,11 +4,15 @@ import sys
 
 import numpy as np
 import pytest
+from huggingface_hub import try_to_load_from_cache
 from hypothesis import settings
 
 import ssp
 from ssp.alphabet import AMINO_ACIDS, SS8
+from ssp.encoders.esm_weights import CHECKPOINTS, esm_spec, find_weights
 from ssp.resources import bundled
+
+IN_CI = bool(os.environ.get("CI"))
 
 # Test processes run side by side, and torch's spinning threads would slow each other a hundredfold.
 os.environ.update(OMP_NUM_THREADS="1", OMP_WAIT_POLICY="PASSIVE")
@@ -23,6 +27,33 @@ def pytest_runtest_setup(item):
 
         if not torch.cuda.is_available():
             pytest.skip("needs a CUDA device")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """In CI everything is installed, so a skip would hide a broken download or a missing program."""
+    report = yield
+    if IN_CI and report.skipped and not (item.get_closest_marker("gpu") or item.get_closest_marker("hardware")):
+        report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def needs_weights():
+    """Skips a test whose ESM-2 weights cannot be had. Only CI downloads the 3 GB of the larger ones."""
+
+    def check(name):
+        if name not in CHECKPOINTS:
+            return
+        repository, revision, *_ = CHECKPOINTS[name]
+        if not (IN_CI or name == "esm2-8m" or try_to_load_from_cache(repository, "model.safetensors", None, revision)):
+            pytest.skip(f"{name} is not downloaded")
+        try:
+            find_weights(esm_spec(name), None)
+        except ssp.SetupError as error:
+            pytest.skip(str(error))
+
+    return check
 
 
 @pytest.fixture(autouse=True, scope="session")

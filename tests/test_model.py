@@ -121,6 +121,7 @@ def test_bad_settings(options, message):
         ssp.load(**options)
 
 
+@pytest.mark.hardware
 @pytest.mark.skipif(torch.mps.is_available(), reason="the device exists")
 def test_a_missing_device_is_a_clear_error(ssp_command):
     result = ssp_command("predict", "-", "--device", "mps", input=UBIQUITIN)

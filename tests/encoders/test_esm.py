@@ -15,7 +15,7 @@ from ssp.runtime import Runtime
 
 SPEC = esm_spec("esm2-8m")
 HAS_INT8 = pytest.mark.skipif(not torch.cpu._is_vnni_supported(), reason="needs AVX-512 VNNI")
-FAST = ["bfloat16", pytest.param("int8", marks=HAS_INT8)]
+FAST = ["bfloat16", pytest.param("int8", marks=[HAS_INT8, pytest.mark.hardware])]
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ import ssp
 from ssp.alphabet import SS3, SS8
 from tests.made_up import AWKWARD_IDS, OWN_LABELS, made_up
 
-STORED = Path(__file__).parents[1] / "fixtures" / "predictions-v1.h5"
+STORED = Path(__file__).parents[1] / "fixtures" / "format1" / "predictions.h5"
 
 
 @pytest.mark.parametrize("alphabet", [SS3, SS8, OWN_LABELS])

@@ -11,7 +11,7 @@ import ssp
 from ssp.catalogue import model_path
 
 SEQUENCE = "MKTAYIAKQRQISFVKSHFSRQ"
-FIXTURES = Path(__file__).parents[1] / "fixtures"
+FIXTURES = Path(__file__).parents[1] / "fixtures" / "format1"
 CLASSIC = model_path("classic").read_bytes()
 
 
@@ -24,10 +24,14 @@ def test_a_saved_model_predicts_the_same(name, tmp_path):
     assert copy.contents.training == model.contents.training
 
 
-def test_a_stored_version_1_model_still_gives_its_stored_predictions():
-    (stored,) = ssp.read_predictions(FIXTURES / "model-v1-prediction.h5")
-    prediction = ssp.load(FIXTURES / "model-v1.h5").predict(stored.sequence)
-    np.testing.assert_allclose(prediction.state_probabilities, stored.state_probabilities, atol=1e-3)
+@pytest.mark.parametrize("name", ["first", "sparse", "compact", "esm2", "own-labels"])
+def test_a_format_1_model_still_gives_its_stored_predictions(name, needs_weights):
+    model = ssp.load(FIXTURES / f"{name}-model.h5", device="cpu", precision="float32")
+    needs_weights(model.contents.encoder.name)
+    for stored in ssp.read_predictions(FIXTURES / f"{name}-predictions.h5"):
+        prediction = model.predict(stored.sequence)
+        assert prediction.alphabet == stored.alphabet
+        np.testing.assert_allclose(prediction.state_probabilities, stored.state_probabilities, atol=1e-3)
 
 
 @pytest.mark.parametrize(

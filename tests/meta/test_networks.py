@@ -47,6 +47,7 @@ def test_training_works_where_the_caller_has_switched_gradients_off():
     assert model.score(X, y) > 0.9
 
 
+@pytest.mark.hardware
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without CUDA")
 def test_missing_gpu_is_named():
     with pytest.raises(SetupError, match="no CUDA device"):
