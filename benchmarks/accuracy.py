@@ -9,7 +9,7 @@ import click
 
 import ssp
 from benchmarks.tables import print_header, print_row
-from ssp.catalogue import SHIPPED
+from ssp.model.catalogue import SHIPPED
 
 SETS = ("valid_pdb", "test/cb513", "test/new364", "test/ts115", "test/casp12", "test/cb513_domains")
 

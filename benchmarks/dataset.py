@@ -9,8 +9,8 @@ from statistics import median
 import click
 
 from benchmarks.speed.measure import SSP, measure, take_turns
-from ssp.datasets.mkdssp import mkdssp_version
-from ssp.datasets.sources import find_structures
+from ssp.structures.mkdssp import mkdssp_version
+from ssp.structures.sources import find_structures
 
 
 def one_after_another(commands: list[list[str]], *, check: bool) -> tuple[float, float]:

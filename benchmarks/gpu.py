@@ -9,7 +9,7 @@ import click
 
 from benchmarks.speed.measure import SSP, measure
 from benchmarks.tables import print_header, print_row
-from ssp.catalogue import SHIPPED
+from ssp.model.catalogue import SHIPPED
 
 
 @click.command(help=__doc__)

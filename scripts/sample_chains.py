@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from ssp.files import open_text
+from ssp.storage.files import open_text
 
 MASKED_SOURCES = ("netsurfp2", "lift", "mmtf")
 

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 import click
 
 import ssp
-from ssp.files import open_text
+from ssp.storage.files import open_text
 
 CANDIDATES = 2600
 # Holding out a chain costs the encoder all its relatives, so large families stay with the encoder.

@@ -8,9 +8,9 @@ from huggingface_hub import try_to_load_from_cache
 from hypothesis import settings
 
 import ssp
-from ssp.alphabet import AMINO_ACIDS, SS8
+from ssp.core.alphabet import AMINO_ACIDS, SS8
 from ssp.encoders.esm_weights import CHECKPOINTS, esm_spec, find_weights
-from ssp.resources import bundled
+from ssp.storage.locations import bundled
 
 IN_CI = bool(os.environ.get("CI"))
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import strategies as st
 
 import ssp
-from ssp.alphabet import AMINO_ACIDS, SS3, SS8, Alphabet
+from ssp.core.alphabet import AMINO_ACIDS, SS3, SS8, Alphabet
 
 OWN_LABELS = Alphabet("topology", '"<,Mio')
 

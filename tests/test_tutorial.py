@@ -2,7 +2,7 @@ import re
 import shlex
 
 import ssp
-from tests.datasets.samples import ROOT, needs_mkdssp, needs_mmseqs, run_ssp
+from tests.structures.samples import ROOT, needs_mkdssp, needs_mmseqs, run_ssp
 
 
 @needs_mkdssp

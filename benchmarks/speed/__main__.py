@@ -11,7 +11,7 @@ import click
 
 from benchmarks.speed import jobs, peers, prediction
 from benchmarks.speed.inputs import Inputs
-from ssp.catalogue import SHIPPED
+from ssp.model.catalogue import SHIPPED
 
 PARTS = {
     part.__name__: part

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 import ssp
-from ssp.alphabet import AMINO_ACIDS
+from ssp.core.alphabet import AMINO_ACIDS
 
 
 class Input(NamedTuple):

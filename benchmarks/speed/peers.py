@@ -13,7 +13,7 @@ from benchmarks.speed.inputs import Inputs
 from benchmarks.speed.ladder import S4PRED, draw_ladder
 from benchmarks.speed.measure import command, measure, take_turns
 from benchmarks.tables import print_header, print_row
-from ssp.alphabet import SS3
+from ssp.core.alphabet import SS3
 
 # Residues that keep each model busy for several seconds, so that start-up is a small part.
 SAMPLE = {

@@ -9,7 +9,7 @@ from benchmarks.speed.inputs import Inputs
 from benchmarks.speed.measure import command, in_turn, library, mean, measure, sharing_a_core
 from benchmarks.speed.peers import SAMPLE
 from benchmarks.tables import print_header, print_row
-from ssp.formats.registry import FORMATS
+from ssp.write.formats.registry import FORMATS
 
 _INTERFACES = (command, library)
 _PEPTIDE = 16  # residues, on average

@@ -11,8 +11,8 @@ from typing import Any
 import click
 
 import ssp
-from ssp import progress
-from ssp.errors import InputError, SetupError
+from ssp.compute import progress
+from ssp.core.errors import InputError, SetupError
 
 COMMANDS = ("predict", "evaluate", "train", "models", "dataset", "homology", "pretrain")
 

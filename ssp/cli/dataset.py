@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 import click
 
 from ssp.cli import options
-from ssp.datasets.sources import has_structure_suffix
-from ssp.errors import SetupError
-from ssp.files import same_file, write_text
+from ssp.core.errors import SetupError
+from ssp.storage.files import same_file, write_text
+from ssp.structures.sources import has_structure_suffix
 
 if TYPE_CHECKING:
-    from ssp.datasets.entries import Entry
-    from ssp.datasets.labelling import AssignedChain
+    from ssp.homology.entries import Entry
+    from ssp.structures.labelling import AssignedChain
 
 logger = logging.getLogger(__name__)
 
@@ -48,10 +48,10 @@ def dataset(
     Files may be gzipped, and folders are searched at any depth. A file that cannot be used is listed, and
     the rest go on. PDB and mmCIF files need mkdssp.
     """
-    from ssp.datasets.build import build_dataset
-    from ssp.datasets.entries import write_entries
-    from ssp.datasets.homology import cluster_chains
-    from ssp.datasets.programs import MMSEQS
+    from ssp.compute.programs import MMSEQS
+    from ssp.homology.entries import write_entries
+    from ssp.homology.relatives import cluster_chains
+    from ssp.structures.build import build_dataset
 
     if has_structure_suffix(output) or any(same_file(output, path) for path in structures):
         raise click.UsageError(f"-o names a structure, {output}; the output is a table, such as DATA.tsv")
@@ -74,7 +74,7 @@ def dataset(
 
 
 def _as_entry(chain: "AssignedChain") -> "Entry":
-    from ssp.datasets.entries import Entry
+    from ssp.homology.entries import Entry
 
     columns = ("id", "sequence", "ss8", "ss3", "mask", "assigned_by")
     return Entry(chain.sequence, chain.cluster, {column: getattr(chain, column) for column in columns})

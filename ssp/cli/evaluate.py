@@ -48,9 +48,9 @@ def evaluate(
     """
     from dataclasses import replace
 
-    from ssp.datasets.homology import count_homologues
     from ssp.evaluation import report
     from ssp.evaluation.scoring import scorable_chains
+    from ssp.homology.relatives import count_homologues
 
     if len(model_names) + len(prediction_paths) > 2:
         raise click.UsageError("give one model or file of predictions to score, or two to compare")

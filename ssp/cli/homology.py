@@ -5,8 +5,8 @@ import logging
 import click
 
 from ssp.cli import options
-from ssp.errors import InputError
-from ssp.files import same_file, write_text
+from ssp.core.errors import InputError
+from ssp.storage.files import same_file, write_text
 
 logger = logging.getLogger(__name__)
 
@@ -27,8 +27,8 @@ def homology() -> None:
 @options.threads
 def cluster(data: str, output: str, threads: int | None) -> None:
     """Fill the cluster column, so that folds never split a family."""
-    from ssp.datasets.entries import read_entries, write_entries
-    from ssp.datasets.homology import cluster_chains
+    from ssp.homology.entries import read_entries, write_entries
+    from ssp.homology.relatives import cluster_chains
 
     with write_text(output) as stream:
         entries = cluster_chains(read_entries(data), threads=threads)
@@ -51,8 +51,8 @@ def cluster(data: str, output: str, threads: int | None) -> None:
 @options.threads
 def split(data: str, train_path: str, test_path: str, test_fraction: float, seed: int, threads: int | None) -> None:
     """Split off a test set with no homologue in the training part."""
-    from ssp.datasets.entries import read_entries, write_entries
-    from ssp.datasets.homology import split_chains
+    from ssp.homology.entries import read_entries, write_entries
+    from ssp.homology.relatives import split_chains
 
     _refuse_to_overwrite(train_path, data)
     _refuse_to_overwrite(test_path, data)
@@ -75,8 +75,8 @@ def split(data: str, train_path: str, test_path: str, test_fraction: float, seed
 @options.threads
 def remove(data: str, references: tuple[str, ...], output: str, threads: int | None) -> None:
     """Remove the homologues of each REFERENCE, a FASTA file or a table."""
-    from ssp.datasets.entries import read_entries, read_sequences, write_entries
-    from ssp.datasets.homology import remove_homologues
+    from ssp.homology.entries import read_entries, read_sequences, write_entries
+    from ssp.homology.relatives import remove_homologues
 
     _refuse_to_overwrite(output, data, *references)
     with write_text(output) as stream:

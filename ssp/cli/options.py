@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
-from ssp.runtime import DEVICES, PRECISIONS
+from ssp.compute.runtime import DEVICES, PRECISIONS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -8,8 +8,8 @@ import click
 
 import ssp
 from ssp.cli import options
-from ssp.formats.registry import FORMATS
-from ssp.progress import progress
+from ssp.compute.progress import progress
+from ssp.write.formats.registry import FORMATS
 
 
 @click.command()
@@ -53,8 +53,8 @@ def predict(
 
     FASTA files may be gzipped, and - is standard input.
     """
-    from ssp.formats.fasta import check_fasta
-    from ssp.output.plan import check_alphabet, plan_outputs
+    from ssp.read.fasta import check_fasta
+    from ssp.write.plan import check_alphabet, plan_outputs
 
     try:
         outputs = plan_outputs(paths, formats)
@@ -76,7 +76,7 @@ def predict(
                 advance(len(prediction))
 
     def from_alignments() -> Generator[ssp.Prediction, None, None]:
-        from ssp.formats.alignment import check_alignments
+        from ssp.read.alignment import check_alignments
 
         model = load()
         check_alignments(inputs[1:], skip_invalid=skip_invalid)  # the first is read at once anyway

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ssp.errors import InputError
-from ssp.files import check_writable, same_file
+from ssp.core.errors import InputError
+from ssp.storage.files import check_writable, same_file
 
 
 @contextmanager

@@ -1,8 +1,8 @@
 """Encoders turn residues into the features that the ensemble reads. They are all that differs between models."""
 
+from ssp.compute.runtime import Runtime
+from ssp.core.errors import InputError
 from ssp.encoders.base import Encoder, EncoderSpec
-from ssp.errors import InputError
-from ssp.runtime import Runtime
 
 
 def open_encoder(spec: EncoderSpec, runtime: Runtime) -> Encoder:

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from ssp.compute.runtime import Runtime
 from ssp.meta.arrays import Array
-from ssp.runtime import Runtime
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ssp.alphabet import AMINO_ACIDS, encode
+from ssp.compute.packing import lengths_of, positions, starts_of
+from ssp.compute.runtime import Runtime, on_device
+from ssp.core.alphabet import AMINO_ACIDS, encode
 from ssp.encoders.base import Encoder, EncoderSpec
 from ssp.encoders.compact_network import LETTERS, Shape, forward
 from ssp.meta.arrays import Array
-from ssp.packing import lengths_of, positions, starts_of
-from ssp.runtime import Runtime, on_device
 
 
 class CompactEncoder(Encoder):

@@ -7,7 +7,7 @@ works on groups of ``stride`` residues, where a parameter costs a fraction of th
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ssp.alphabet import AMINO_ACIDS
+from ssp.core.alphabet import AMINO_ACIDS
 from ssp.meta.arrays import Array, namespace, rectified, softmax
 
 LETTERS = len(AMINO_ACIDS) + 1  # and "unknown"

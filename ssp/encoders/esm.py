@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import torch
 
+from ssp.compute.runtime import Runtime, on_device
+from ssp.compute.threads import torch_threads
+from ssp.core.errors import InputError, import_extra
 from ssp.encoders.base import Encoder, EncoderSpec
 from ssp.encoders.esm_network import EsmNetwork
 from ssp.encoders.esm_weights import CHECKPOINTS, find_weights
 from ssp.encoders.precision import choose_precision
-from ssp.errors import InputError, import_extra
 from ssp.meta.arrays import Array
-from ssp.parallel import torch_threads
-from ssp.runtime import Runtime, on_device
 
 
 class EsmEncoder(Encoder):

@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ssp.alphabet import AMINO_ACIDS, encode
+from ssp.compute.packing import lengths_of, positions, starts_of
+from ssp.compute.runtime import on_device
+from ssp.core.alphabet import AMINO_ACIDS, encode
 from ssp.encoders.esm_attention import Attention, packed_attention
 from ssp.encoders.precision import linear_layer
-from ssp.packing import lengths_of, positions, starts_of
-from ssp.runtime import on_device
 
 _HEADS = 20
 _START, _END, _FIRST_LETTER = 0, 2, 4

@@ -5,9 +5,9 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from ssp.core.errors import SetupError, import_extra
 from ssp.encoders.base import EncoderSpec
-from ssp.errors import SetupError, import_extra
-from ssp.files import PathLike
+from ssp.storage.files import PathLike
 
 logger = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ssp.errors import SetupError
+from ssp.core.errors import SetupError
 
 Linear: TypeAlias = Callable[[Tensor], Tensor]
 

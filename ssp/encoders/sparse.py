@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ssp.alphabet import AMINO_ACIDS, encode
+from ssp.compute.runtime import on_device
+from ssp.core.alphabet import AMINO_ACIDS, encode
 from ssp.encoders.base import Encoder, EncoderSpec
 from ssp.meta.arrays import Array
-from ssp.runtime import on_device
 
 SPARSE = EncoderSpec("sparse", revision="1", overlap=32)
 

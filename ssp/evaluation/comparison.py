@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ssp.errors import InputError
+from ssp.core.errors import InputError
 from ssp.evaluation.scores import Scores
 from ssp.evaluation.tallies import RESAMPLES, Interval, bootstrap, central_interval
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ssp.errors import InputError
-from ssp.formats.foreign import ForeignPrediction
-from ssp.records import Chain
+from ssp.core.errors import InputError
+from ssp.core.records import Chain
+from ssp.read.tool_predictions import ForeignPrediction
 
 # Tools differ in how they echo the rare letters.
 _RARE_AS_X = str.maketrans("BZJUO", "XXXXX")

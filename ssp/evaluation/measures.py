@@ -6,13 +6,13 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ssp.alphabet import SS3, SS8, Alphabet, encode
-from ssp.errors import InputError
-from ssp.evaluation.overlap import segment_overlap, sum_by
+from ssp.core.alphabet import SS3, SS8, Alphabet, encode
+from ssp.core.errors import InputError
+from ssp.core.prediction import Prediction
+from ssp.core.records import Chain
+from ssp.evaluation.sov import segment_overlap, sum_by
 from ssp.evaluation.tallies import Tally
-from ssp.formats.foreign import ForeignPrediction
-from ssp.prediction import Prediction
-from ssp.records import Chain
+from ssp.read.tool_predictions import ForeignPrediction
 
 CALIBRATION_BINS = 15
 

@@ -5,20 +5,20 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
-from ssp.alphabet import SS3, SS8, Alphabet
-from ssp.datasets.homology import count_homologues
-from ssp.errors import InputError
+from ssp.compute.progress import progress
+from ssp.core.alphabet import SS3, SS8, Alphabet
+from ssp.core.errors import InputError
+from ssp.core.records import Chain, fingerprint
 from ssp.evaluation.matching import match_predictions
 from ssp.evaluation.measures import AnyPrediction, Batch, Measures, shared_alphabets
 from ssp.evaluation.scores import Scores, class_scores, confusion_table
 from ssp.evaluation.tallies import Tally, bootstrap, central_interval, join
-from ssp.files import PathLike, display_name
-from ssp.formats.foreign import read_foreign
-from ssp.progress import progress
-from ssp.records import Chain, fingerprint
+from ssp.homology.relatives import count_homologues
+from ssp.read.tool_predictions import read_foreign
+from ssp.storage.files import PathLike, display_name
 
 if TYPE_CHECKING:
-    from ssp.model import Model
+    from ssp.model.model import Model
 
 _BATCH_RESIDUES = 100_000
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import lazy_loader
 
-from ssp.errors import import_extra
+from ssp.core.errors import import_extra
 
 # The public names are listed in __init__.pyi and load on first use: protein prediction imports this package.
 _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -13,7 +13,7 @@ from sklearn.utils import Tags, check_random_state, check_scalar, gen_batches
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ssp.errors import InputError
+from ssp.core.errors import InputError
 from ssp.meta.checks import Floats
 from ssp.meta.deviances import Deviance, as_deviance
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.utils import Tags, check_scalar
 
-from ssp.errors import InputError
+from ssp.core.errors import InputError
 from ssp.meta.base import Classifier, Problem, Regressor
 from ssp.meta.checks import Floats, choose
 from ssp.meta.combination import linear_pool, vote_shares, weighted_median

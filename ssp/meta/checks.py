@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ssp.errors import InputError
+from ssp.core.errors import InputError
 
 Floats = NDArray[np.float64]
 Option = TypeVar("Option")

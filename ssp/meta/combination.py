@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ssp.errors import InputError
+from ssp.core.errors import InputError
 from ssp.meta.arrays import log_softmax
 from ssp.meta.checks import Floats, finite, member_weights
 from ssp.meta.deviances import Deviance, KullbackLeibler, as_deviance

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from ssp.errors import InputError
+from ssp.core.errors import InputError
 from ssp.meta.checks import Floats, choose, finite
 
 _QUANTILES = (np.arange(2000) + 0.5) / 2000

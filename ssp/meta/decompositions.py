@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ssp.errors import InputError
+from ssp.core.errors import InputError
 from ssp.meta.checks import Floats, distributions, finite, member_weights, target_draws
 from ssp.meta.deviances import Deviance, as_deviance, log_ratio_term
 from ssp.meta.opinion_pool import member_mean

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ssp.errors import InputError
+from ssp.core.errors import InputError
 from ssp.meta.base import Problem
 from ssp.meta.networks import Layers, Network, Scaling
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ssp.errors import InputError
+from ssp.core.errors import InputError
 from ssp.meta.arrays import Array, namespace, softmax
 from ssp.meta.checks import Floats, choose, distributions, finite
 from ssp.meta.opinion_pool import log_opinion_pool, member_mean

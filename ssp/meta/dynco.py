@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 from torch import Tensor
 
-from ssp.errors import InputError
+from ssp.core.errors import InputError
 from ssp.meta.base import Classifier, Estimator, Problem, Regressor, in_passes
 from ssp.meta.checks import Floats
 from ssp.meta.descent import TrainingSet, descend

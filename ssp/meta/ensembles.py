@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_consistent_length, check_random_state, check_scalar, column_or_1d
 
-from ssp.errors import InputError
+from ssp.core.errors import InputError
 from ssp.meta.base import Classifier, Estimator, Problem, Regressor, draw_seed
 from ssp.meta.checks import Floats, choose
 from ssp.meta.combination import deviance_pool, linear_pool, logarithmic_pool, vote_shares, weighted_median

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.utils import _safe_indexing, check_consistent_length, check_random_state, check_scalar
 
-from ssp.errors import InputError, import_extra
+from ssp.core.errors import InputError, import_extra
 from ssp.meta.base import Seed
 from ssp.meta.checks import Floats, choose
 from ssp.meta.combination import vote_shares

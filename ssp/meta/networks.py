@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_scalar
 from torch import Tensor
 
-from ssp.errors import SetupError
+from ssp.core.errors import SetupError
 from ssp.meta.activation import leaky_tanh
 from ssp.meta.base import Parameters, Problem
 from ssp.meta.checks import Floats, choose

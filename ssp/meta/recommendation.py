@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from ssp.errors import InputError
+from ssp.core.errors import InputError
 from ssp.meta.base import Classifier, Estimator, Problem, Regressor, draw_seed
 from ssp.meta.checks import Floats, finite
 from ssp.meta.deviances import Deviance

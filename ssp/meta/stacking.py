@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from ssp.errors import InputError
+from ssp.core.errors import InputError
 from ssp.meta.base import Classifier, Estimator, Problem, Regressor, draw_seed
 from ssp.meta.checks import Floats
 from ssp.meta.deviances import Deviance

@@ -8,7 +8,7 @@ from numpy import pi
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from ssp.errors import InputError
+from ssp.core.errors import InputError
 from ssp.meta.base import Seed
 from ssp.meta.checks import Floats, choose, finite
 

@@ -9,7 +9,7 @@ import torch
 from numpy.typing import ArrayLike
 from scipy.optimize import LinearConstraint, minimize
 
-from ssp.errors import InputError
+from ssp.core.errors import InputError
 from ssp.meta.checks import Floats, finite
 from ssp.meta.deviances import Deviance, as_deviance
 

@@ -11,10 +11,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ssp.errors import InputWarning
-from ssp.files import PathLike
-from ssp.formats.container import create_container, open_container, read_arrays, write_arrays
-from ssp.runtime import to_numpy
+from ssp.compute.runtime import to_numpy
+from ssp.core.errors import InputWarning
+from ssp.storage.container import create_container, open_container, read_arrays, write_arrays
+from ssp.storage.files import PathLike
 
 _KIND, _VERSION = "checkpoint", 1
 

@@ -8,12 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ssp.alphabet import encode
-from ssp.ensemble import FLANK, spaced
-from ssp.packing import lengths_of, starts_of
-from ssp.records import Chain
+from ssp.compute.packing import lengths_of, starts_of
+from ssp.compute.pieces import pieces
+from ssp.core.alphabet import encode
+from ssp.core.records import Chain
+from ssp.model.ensemble import FLANK, spaced
 from ssp.training.features import Features
-from ssp.windows import pieces
 
 UNSCORED = -1
 

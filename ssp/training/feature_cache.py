@@ -14,11 +14,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ssp.errors import InputError, InputWarning
-from ssp.formats.container import create_container, open_container
-from ssp.packing import lengths_of, starts_of
-from ssp.records import fingerprint
-from ssp.resources import cache_folder
+from ssp.compute.packing import lengths_of, starts_of
+from ssp.core.errors import InputError, InputWarning
+from ssp.core.records import fingerprint
+from ssp.storage.container import create_container, open_container
+from ssp.storage.locations import cache_folder
 
 _KIND, _VERSION = "feature cache", 1
 

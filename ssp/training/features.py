@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ssp.compute.packing import batches, lengths_of, positions
+from ssp.compute.progress import progress
+from ssp.compute.runtime import halving_on_memory_error, to_numpy
+from ssp.compute.threads import threaded_map
 from ssp.encoders import Encoder
-from ssp.packing import batches, lengths_of, positions
-from ssp.parallel import threaded_map
-from ssp.progress import progress
-from ssp.runtime import halving_on_memory_error, to_numpy
 from ssp.training.feature_cache import FeatureCache
 from ssp.training.processes import Team
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ssp.errors import InputError
+from ssp.core.errors import InputError
+from ssp.core.records import Chain
+from ssp.homology.union_find import root
 from ssp.meta.folds import assign_folds
-from ssp.records import Chain
 from ssp.training.recipe import FOLDS
-from ssp.union_find import root
 
 
 def usable_chains(chains: Iterable[Chain]) -> list[Chain]:

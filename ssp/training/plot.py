@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from ssp.errors import InputError, import_extra
-from ssp.files import PathLike, atomic_path, check_writable
-from ssp.model import Model
+from ssp.core.errors import InputError, import_extra
+from ssp.model.model import Model
+from ssp.storage.files import PathLike, atomic_path, check_writable
 
 _SUFFIXES = (".png", ".svg", ".pdf")
 

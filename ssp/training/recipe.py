@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from ssp.errors import InputError
+from ssp.core.errors import InputError
 
 
 class Method(NamedTuple):

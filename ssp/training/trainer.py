@@ -1,172 +1,163 @@
-"""From labelled chains to a model: checks, folds, features, then the loop."""
+"""The training loop: members learn in step, and the epoch with the lowest estimated error is kept (§11.1)."""
 
 import logging
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
-from typing import Any
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
-from ssp.alphabet import SS3, SS8, Alphabet, reduce_to_ss3
-from ssp.catalogue import DEFAULT, find_encoder, model_path
-from ssp.encoders import EncoderSpec, open_encoder
-from ssp.ensemble import WINDOW, Ensemble
-from ssp.errors import InputError
-from ssp.files import PathLike
-from ssp.formats.fasta import as_protein, read_fasta
-from ssp.formats.model_file import ModelContents, read_model
-from ssp.model import Model
-from ssp.packing import batches
-from ssp.parallel import torch_threads
-from ssp.records import Chain, fingerprint
-from ssp.resources import bundled
-from ssp.runtime import Runtime, to_numpy
+from ssp.compute.progress import progress
+from ssp.encoders.precision import training_type
+from ssp.meta.opinion_pool import estimated_error, log_opinion_pool, member_mean
+from ssp.model.ensemble import Ensemble
 from ssp.training.checkpoint import Checkpoint
-from ssp.training.corpus import Corpus, labelled_pieces, unlabelled_pieces
-from ssp.training.features import Features
-from ssp.training.folds import chain_folds, usable_chains
-from ssp.training.loop import Trainer, best_epoch
-from ssp.training.processes import join_team
-from ssp.training.recipe import METHODS, Recipe, default_recipe
+from ssp.training.corpus import UNSCORED, Batch, Corpus, Shard
+from ssp.training.processes import Team
+from ssp.training.recipe import METHODS, Recipe
+from ssp.training.schedules import schedule_of
 
 logger = logging.getLogger(__name__)
 
-# Ambiguity needs no more residues than the members' errors have, within these bounds.
-_FEWEST_UNLABELLED, _MOST_UNLABELLED = 10_000, 200_000
+_CHECK_STRETCH = 64
 
 
-def train(
-    chains: Iterable[Chain],
-    encoder: PathLike | None = None,
-    *,
-    unlabelled: Iterable[Any] | None = None,
-    epochs: int | None = None,
-    seed: int = 0,
-    method: str = "lop",
-    schedule: str = "fast",
-    start_from: PathLike | None = None,
-    checkpoint: PathLike | None = None,
-    device: str = "auto",
-    threads: int | None = None,
-    precision: str = "auto",
-    esm_folder: PathLike | None = None,
-) -> Model:
-    """Train a cross-validation LOP ensemble (§11.1) on a frozen encoder.
-
-    Parameters
-    ----------
-    encoder
-        "sparse", "compact" (the default), "esm2-8m" and so on, or a file that holds an encoder.
-    unlabelled
-        Sequences on which to measure the ambiguity. By default, a bundled sample of Swiss-Prot.
-    method : "lop", "simple-lop", "mse-lap", "kl-lap" or "single"
-        The others are the controls of table 11.1.
-    schedule : "fast" or "dissertation"
-    start_from
-        A model whose encoder is used, and whose ensemble is the starting point.
-    checkpoint
-        A file for the state of the run. If it is there already, the run resumes from it.
-
-    The other keywords are those of :func:`ssp.load`.
-    """
-    chains = usable_chains(chains)
-    folds = chain_folds(chains, seed)
-    start = None if start_from is None else read_model(model_path(start_from))
-    if start and encoder is not None:
-        raise InputError("a model to start from brings its own encoder; name one or the other")
-    spec = start.encoder if start else find_encoder(DEFAULT if encoder is None else encoder)
-    if chains[0].alphabet == SS8 and (start.alphabet == SS3 if start else spec.name == "sparse"):
-        # Thirteen letters say too little for eight states, so the sparse members stay 260-50-3.
-        chains = [replace(chain, labels=reduce_to_ss3(chain.labels), alphabet=SS3) for chain in chains]
-    recipe = default_recipe(spec.name, sum(chain.mask.count("1") for chain in chains), method, schedule, seed)
-    if epochs is not None:
-        recipe = replace(recipe, epochs=epochs)
-    if start:
-        _check_start(start, chains[0].alphabet, recipe)
-        recipe = replace(recipe, rate=recipe.rate / 4)
-    unseen = _unseen_sequences(unlabelled, chains, seed)
-    runtime = Runtime(device, threads, precision, esm_folder)
-    contents = fit(chains, folds, unseen, spec, recipe, runtime, start, checkpoint)
-    return Model(f"retrained-{spec.name}", contents, runtime)
+class Epoch(NamedTuple):
+    epoch: int
+    member_error: float
+    ambiguity: float
+    estimate: float
 
 
-def fit(
-    chains: Sequence[Chain],
-    folds: Sequence[int],
-    unseen: Sequence[str],
-    spec: EncoderSpec,
-    recipe: Recipe,
-    runtime: Runtime,
-    start: ModelContents | None = None,
-    checkpoint: PathLike | None = None,
-) -> ModelContents:
-    team, runtime = join_team(runtime)
-    method, alphabet = METHODS[recipe.method], chains[0].alphabet
-    labelled = [
-        piece for chain, fold in zip(chains, folds, strict=True) for piece in labelled_pieces(chain, fold, spec.overlap)
-    ]
-    if method.cross_validated:
-        for_ambiguity = [piece for sequence in unseen for piece in unlabelled_pieces(sequence, spec.overlap)]
-    else:
-        # On the shared fold, member error less ambiguity is exactly the pool's validation error.
-        for_ambiguity = [piece for piece in labelled if piece.fold == 0]
+class Trainer:
+    def __init__(self, recipe: Recipe, ensemble: Ensemble, labelled: Corpus, unlabelled: Corpus, team: Team) -> None:
+        self.recipe, self.ensemble, self.team = recipe, ensemble, team
+        self.labelled, self.unlabelled = labelled, unlabelled
+        self.method = METHODS[recipe.method]
+        self.schedule = schedule_of(recipe)
+        self.weights = [weight.requires_grad_() for weight in ensemble.weights.values()]
+        self.device = self.weights[0].device
+        self.dtype = training_type(self.device.type)
+        self.optimiser = self.schedule.optimiser(self.weights)
+        self.held_out = torch.arange(self.method.members, device=self.device) * self.method.cross_validated
 
-    with torch_threads(runtime.thread_count):
-        encoder = open_encoder(spec, runtime)
-        features = Features(encoder, [piece.sequence for piece in labelled + for_ambiguity], team)
-        initial = start.ensemble.weights if start else _random_weights(recipe, encoder.width, len(alphabet))
-        run = [recipe, spec.revision, spec.settings, encoder.precision, *chains, *unseen, *initial.values()]
-        ensemble = Ensemble({name: torch.tensor(array, device=runtime.device) for name, array in initial.items()})
-        trainer = Trainer(recipe, ensemble, Corpus(labelled, features), Corpus(for_ambiguity, features), team)
-        best, history = trainer.run(None if checkpoint is None else Checkpoint(checkpoint, run))
+    def run(self, checkpoint: Checkpoint | None) -> tuple[dict[str, Tensor], list[Epoch]]:
+        """The best weights, and the errors at each check."""
+        best = {name: weight.detach().clone() for name, weight in self.ensemble.weights.items()}
+        state = self.ensemble.weights | {f"best {name}": weight for name, weight in best.items()}
+        history = [Epoch(*row) for row in (checkpoint and checkpoint.restore(state, self.optimiser)) or []]
+        if history:
+            logger.info("Resuming after epoch %d.", history[-1].epoch)
+        while not (history and self._finished(history)):
+            done = history[-1].epoch if history else 0
+            until = min(done + self.schedule.check_every, self.recipe.epochs)
+            for epoch in range(done, until):
+                self._train_epoch(epoch)
+            history.append(self._check(until))
+            if best_epoch(history) is history[-1]:
+                for name, weight in self.ensemble.weights.items():
+                    best[name].copy_(weight.detach())
+            if checkpoint and self.team.leads:
+                checkpoint.save(state, self.optimiser, history)
+            logger.info("Epoch %d: member error %.4f, ambiguity %.4f, estimate %.4f", *history[-1])
+        return best, history
 
-    seen = np.array([fingerprint(chain.sequence) for chain in chains], np.uint64)
-    training = {
-        "recipe": asdict(recipe),
-        "chains": len(chains),
-        "residues": trainer.labelled.scored,
-        "device": runtime.device,
-        "precision": encoder.precision,
-        "kept": best_epoch(history)._asdict(),
-        "history": [epoch._asdict() for epoch in history],
-    }
-    # Rounded as the file stores them, so that a model predicts the same before and after it is saved.
-    weights = {name: to_numpy(weight.half().float()) for name, weight in best.items()}
-    trained_on = np.union1d(seen, start.trained_on if start else seen)
-    return ModelContents(spec, Ensemble(weights, method.pool), alphabet, training, trained_on)
-
-
-def _check_start(start: ModelContents, alphabet: Alphabet, recipe: Recipe) -> None:
-    if start.alphabet != alphabet:
-        raise InputError(
-            f"the model to start from predicts {start.alphabet.letters}, but the data has {alphabet.letters}"
+    def _finished(self, history: list[Epoch]) -> bool:
+        latest = history[-1]
+        return latest.epoch == self.recipe.epochs or self.schedule.gives_up(
+            latest.estimate, best_epoch(history).estimate
         )
-    if start.ensemble.members != METHODS[recipe.method].members:
-        raise InputError(f"the model to start from has {start.ensemble.members} members, which {recipe.method} has not")
+
+    def _train_epoch(self, epoch: int) -> None:
+        # Randomness depends on the seed and the epoch alone, so a resumed run repeats an unbroken one.
+        rng = np.random.default_rng([self.recipe.seed, epoch])
+        noise = torch.Generator(self.device).manual_seed(int(rng.integers(2**62)) + self.team.rank)
+        stretch = self.recipe.stretch
+        per_batch = max(self.team.size, self.schedule.batch(epoch) // stretch)
+        done = 0.0
+        with progress(f"Epoch {epoch + 1}", self.labelled.scored, "residues") as advance:
+            for shard in self.labelled.shards(rng):
+                starts = rng.permutation(shard.stretch_starts(stretch, offset=int(rng.integers(stretch))))
+                steps = torch.as_tensor(starts, device=self.device).tensor_split(max(1, round(len(starts) / per_batch)))
+                for chosen in steps:
+                    self.optimiser.param_groups[0]["lr"] = self.schedule.rate(epoch + done / self.labelled.scored)
+                    self.step(self._with_dropout(shard.batch(self.team.share(chosen), stretch), noise))
+                    done += shard.scored / len(steps)
+                    advance(shard.scored // len(steps))
+
+    def _with_dropout(self, batch: Batch, noise: torch.Generator) -> Batch:
+        if not self.recipe.dropout:
+            return batch
+        # A feature is dropped from a whole stretch, or the window would recover it from the neighbours.
+        stretches, _, width = batch.features.shape
+        kept = torch.rand((stretches, 1, width), generator=noise, device=self.device) >= self.recipe.dropout
+        return batch._replace(features=batch.features.mul_((kept / (1 - self.recipe.dropout)).half()))
+
+    def step(self, batch: Batch) -> None:
+        """All members see the batch, but a member's loss leaves out its own fold."""
+        learns = (batch.labels != UNSCORED) & (batch.folds != self.held_out[:, None])
+        errors = self._errors(self._opinions(self.ensemble, batch), batch.labels)
+        self.optimiser.zero_grad()
+        ((errors * learns).sum() / (len(batch.labels) * self.team.size)).backward()
+        self.team.add_up([weight.grad for weight in self.weights if weight.grad is not None])
+        self.optimiser.step()
+
+    def _opinions(self, ensemble: Ensemble, batch: Batch) -> Tensor:
+        # The last bias stays in float32, which carries the softmax and the errors with it.
+        weights = {name: weight.to(self.dtype) for name, weight in ensemble.weights.items()}
+        weights["output_bias"] = ensemble.weights["output_bias"]
+        return Ensemble(weights).log_probabilities(batch.features.to(self.dtype), batch.present)
+
+    def _errors(self, opinions: Tensor, labels: Tensor) -> Tensor:
+        """(members, residues)"""
+        by_state = opinions.mT
+        truth = labels == torch.arange(by_state.shape[1], device=self.device)[:, None]
+        if self.method.error == "kl":
+            return -(by_state * truth).sum(dim=1)
+        return _squared_error(truth.float(), by_state.exp())
+
+    def _ambiguities(self, opinions: Tensor) -> Tensor:
+        """(residues,)"""
+        if self.method.error == "kl":
+            return log_opinion_pool(opinions).ambiguity
+        probabilities = opinions.mT.exp()
+        return member_mean(_squared_error(member_mean(probabilities), probabilities))
+
+    @torch.no_grad()
+    def _check(self, epoch: int) -> Epoch:
+        """Each member's error on its own fold, and the ambiguity on the unlabelled sequences."""
+        members = self.method.members
+        sums, counts = torch.zeros(2, members + 1, device=self.device)
+        rng = np.random.default_rng(0)
+        for shard in self.labelled.shards(rng):
+            for member, fold in enumerate(self.held_out.tolist()):
+                for batch, counted in self._batches_of_fold(shard, fold):
+                    errors = self._errors(self._opinions(self.ensemble.member(member), batch), batch.labels)
+                    sums[member] += (errors[0] * counted).sum()
+                    counts[member] += counted.sum()
+        for shard in self.unlabelled.shards(rng):
+            for batch, counted in self._batches_of_fold(shard, 0):
+                sums[members] += (self._ambiguities(self._opinions(self.ensemble, batch)) * counted).sum()
+                counts[members] += counted.sum()
+        self.team.add_up([sums, counts])
+        means = (sums / counts).cpu()
+        errors, ambiguity = means[:members], float(means[members])
+        return Epoch(epoch, float(errors.mean()), ambiguity, estimated_error(errors, ambiguity))
+
+    def _batches_of_fold(self, shard: Shard, fold: int) -> Iterator[tuple[Batch, Tensor]]:
+        starts = torch.as_tensor(
+            self.team.share(shard.stretch_starts(_CHECK_STRETCH, fold=fold)).copy(), device=self.device
+        )
+        for chosen in starts.split(64 if self.device.type == "cpu" else 1024) if len(starts) else ():
+            batch = shard.batch(chosen, _CHECK_STRETCH)
+            yield batch, (batch.labels != UNSCORED) & (batch.folds == fold)
 
 
-def _unseen_sequences(unlabelled: Iterable[Any] | None, chains: Sequence[Chain], seed: int) -> list[str]:
-    """A random sample of the unlabelled sequences that no member trains on."""
-    proteins = read_fasta(bundled("data/unlabelled.fasta.gz")) if unlabelled is None else map(as_protein, unlabelled)
-    sequences = sorted({protein.sequence for protein in proteins} - {chain.sequence for chain in chains})
-    if not sequences:
-        raise InputError("every unlabelled sequence is also a training chain; ambiguity needs others")
-    np.random.default_rng(seed).shuffle(sequences)
-    labelled = sum(len(chain.sequence) for chain in chains)
-    return next(batches(sequences, min(max(labelled, _FEWEST_UNLABELLED), _MOST_UNLABELLED)))
+def best_epoch(history: list[Epoch]) -> Epoch:
+    return min(history, key=lambda epoch: epoch.estimate)
 
 
-def _random_weights(recipe: Recipe, width: int, states: int) -> dict[str, np.ndarray]:
-    rng = np.random.default_rng(recipe.seed)
-    members = METHODS[recipe.method].members
-    layers = {"projection": (recipe.projection, width)} if recipe.projection else {}
-    layers |= {
-        "hidden": (recipe.hidden, WINDOW * (recipe.projection or width)),
-        "output": (states, recipe.hidden),
-    }
-    weights = {}
-    for name, (units, inputs) in layers.items():
-        weights[name] = rng.standard_normal((members, units, inputs), np.float32) * inputs**-0.5
-        weights[f"{name}_bias"] = np.zeros((members, units), np.float32)
-    return weights
+def _squared_error(targets: Tensor, probabilities: Tensor) -> Tensor:
+    """Definition 8: halved, and averaged over the states, which are the last axis but one."""
+    return (targets - probabilities).square().mean(dim=-2) / 2

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import ssp
-from tests.datasets.samples import needs_mkdssp, needs_mmseqs, run_ssp, sample
+from tests.structures.samples import needs_mkdssp, needs_mmseqs, run_ssp, sample
 
 
 @needs_mkdssp

@@ -7,9 +7,9 @@ import pytest
 from click.testing import CliRunner
 
 import ssp
-from ssp.alphabet import SS3, Alphabet
 from ssp.cli import cli
-from ssp.records import Chain
+from ssp.core.alphabet import SS3, Alphabet
+from ssp.core.records import Chain
 
 PROTEINS = Path(__file__).parents[1] / "cases" / "fasta" / "database_headers.fasta"
 

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 import ssp
 from ssp.cli import cli
-from tests.datasets.samples import LABELLED, needs_mmseqs
+from tests.structures.samples import LABELLED, needs_mmseqs
 
 pytestmark = needs_mmseqs
 

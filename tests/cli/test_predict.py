@@ -9,9 +9,9 @@ import pytest
 from click.testing import CliRunner
 
 import ssp
-from ssp.alphabet import Alphabet
 from ssp.cli import cli
-from ssp.formats.registry import FORMATS
+from ssp.core.alphabet import Alphabet
+from ssp.write.formats.registry import FORMATS
 
 UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
 NEDD8 = "MLIKVKTLTGKEIEIDIEPTDKVERIKERVEEKEGIPPQQQRLIYSGKQMNDEKTAADYKILGGSVLHLVLALRGG"
@@ -53,7 +53,14 @@ def test_a_pipe_in_and_out_with_the_default_model_loads_nothing_heavy():
     assert [row["id"] for row in table(done.stdout.decode())] == ["ubiquitin", "nedd8"]
     imported = {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
     assert "numpy" in imported
-    assert not imported & {"torch", "scipy", "Bio", "matplotlib", "ssp.formats.columns", "ssp.view.figure"}
+    assert not imported & {
+        "torch",
+        "scipy",
+        "Bio",
+        "matplotlib",
+        "ssp.write.formats.columns",
+        "ssp.write.drawing.figure",
+    }
 
 
 def test_every_format_comes_from_one_pass(folder):

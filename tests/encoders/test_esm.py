@@ -6,12 +6,12 @@ import torch
 import transformers
 
 import ssp
+from ssp.compute.runtime import Runtime
 from ssp.encoders import open_encoder
 from ssp.encoders.esm_attention import packed_attention
 from ssp.encoders.esm_network import tokenise
 from ssp.encoders.esm_weights import CHECKPOINTS, esm_spec, find_weights
-from ssp.resources import bundled
-from ssp.runtime import Runtime
+from ssp.storage.locations import bundled
 
 SPEC = esm_spec("esm2-8m")
 HAS_INT8 = pytest.mark.skipif(not torch.cpu._is_vnni_supported(), reason="needs AVX-512 VNNI")

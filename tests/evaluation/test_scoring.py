@@ -7,9 +7,9 @@ from scipy import stats
 from sklearn import metrics
 
 import ssp
-from ssp.alphabet import SS3, SS8, Alphabet, decode, encode
+from ssp.core.alphabet import SS3, SS8, Alphabet, decode, encode
+from ssp.core.records import Chain
 from ssp.evaluation import scoring
-from ssp.records import Chain
 
 
 def simulate(alphabet=SS8, chains=60, seed=0):

@@ -17,13 +17,13 @@ import numpy as np
 
 with atheris.instrument_imports(include=["ssp"]):
     import ssp
-    from ssp.alphabet import RESIDUE_LETTERS
-    from ssp.datasets import labelling
-    from ssp.formats import fasta
-    from ssp.formats.alignment import read_alignment
-    from ssp.formats.dataset import read_dataset, write_dataset
-    from ssp.formats.foreign import read_foreign
-    from ssp.msa.pooling import predict_alignment
+    from ssp.core.alphabet import RESIDUE_LETTERS
+    from ssp.model.pooling import predict_alignment
+    from ssp.read import fasta
+    from ssp.read.alignment import read_alignment
+    from ssp.read.dataset import read_dataset, write_dataset
+    from ssp.read.tool_predictions import read_foreign
+    from ssp.structures import labelling
 
 MODEL = ssp.load("classic", threads=1)
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import ssp
+from ssp.compute.runtime import Runtime
 from ssp.encoders import open_encoder
 from ssp.encoders.esm_weights import esm_spec
-from ssp.runtime import Runtime
 from ssp.training.features import Features
 from ssp.training.processes import Team
 

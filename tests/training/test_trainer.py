@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ssp
-from ssp.alphabet import SS3, SS8, Alphabet
-from ssp.training import features, loop
+from ssp.core.alphabet import SS3, SS8, Alphabet
+from ssp.training import features
+from ssp.training import trainer as loop
 from ssp.training.corpus import UNSCORED, labelled_pieces
 from ssp.training.folds import chain_folds
 from ssp.training.recipe import METHODS, default_recipe

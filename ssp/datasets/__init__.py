@@ -1,1 +1,0 @@
-"""Labelled chains from structures, and their homology."""

@@ -1,0 +1,1 @@
+"""Finding relatives with MMseqs2, and keeping them apart."""

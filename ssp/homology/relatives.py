@@ -1,0 +1,104 @@
+"""Keeping relatives apart. Two chains are related if they are identical, or if MMseqs2 finds a hit."""
+
+import logging
+import random
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TypeVar
+
+from ssp.core.errors import InputError
+from ssp.core.records import Chain, Protein
+from ssp.homology.entries import Entry
+from ssp.homology.families import link_families
+from ssp.homology.mmseqs import search
+
+logger = logging.getLogger(__name__)
+
+Member = TypeVar("Member", bound=Chain | Entry)
+Sequenced = TypeVar("Sequenced", bound=Chain | Entry | Protein)
+
+# Linkage needs a path between relatives, not every pair; this keeps large families from costing their square.
+_CANDIDATES_FOR_LINKAGE = 300
+
+
+def cluster_chains(chains: Iterable[Member], *, threads: int | None = None) -> list[Member]:
+    """The chains with ``cluster`` set to the name of their family: ``c1``, ``c2`` and so on."""
+    chains = list(chains)
+    sequences = _distinct(chains)
+    logger.info(f"Clustering {len(sequences):,} distinct sequences with MMseqs2.")
+    hits = search(sequences, sequences, threads=threads, candidates=_CANDIDATES_FOR_LINKAGE)
+    families = link_families(len(sequences), hits)
+    names = {family: f"c{number}" for number, family in enumerate(dict.fromkeys(families), 1)}
+    clusters = {sequence: names[family] for sequence, family in zip(sequences, families, strict=True)}
+    return [replace(chain, cluster=clusters[chain.sequence]) for chain in chains]
+
+
+def split_chains(
+    chains: Iterable[Member], *, test_fraction: float = 0.2, seed: int = 0, threads: int | None = None
+) -> tuple[list[Member], list[Member]]:
+    """A training part and a test part of whole clusters, which are computed unless every chain has one.
+
+    Chains that are related to the test part in spite of their cluster are in neither.
+    """
+    if not 0 < test_fraction < 1:
+        raise InputError(f"the test fraction must be between 0 and 1; got {test_fraction:g}")
+    chains = list(chains)
+    if not all(chain.cluster for chain in chains):
+        chains = cluster_chains(chains, threads=threads)
+    chosen = _choose_clusters(Counter(chain.cluster for chain in chains), test_fraction * len(chains), seed)
+    test = [chain for chain in chains if chain.cluster in chosen]
+    train = remove_homologues([chain for chain in chains if chain.cluster not in chosen], test, threads=threads)
+    if not train:
+        raise InputError("every other chain is related to the test part; the data has too few families to split")
+    return train, test
+
+
+def remove_homologues(
+    chains: Iterable[Sequenced], reference: Iterable[Chain | Entry | Protein], *, threads: int | None = None
+) -> list[Sequenced]:
+    """The chains that are related to nothing in ``reference``, whichever of the two is the query."""
+    chains, references = list(chains), _distinct(reference)
+    kept = _distinct(chains)
+    related = _related_queries(kept, references, threads)
+    while True:
+        kept = [sequence for sequence in kept if sequence not in related]
+        # E-values fall as the targets get fewer, so each removal can bring new hits.
+        related = {kept[hit.target] for hit in search(references, kept, threads=threads)}
+        if not related:
+            unrelated = set(kept)
+            return [chain for chain in chains if chain.sequence in unrelated]
+
+
+def count_homologues(
+    chains: Iterable[Chain | Protein], reference: Iterable[Chain | Protein], *, threads: int | None = None
+) -> int:
+    """How many of the chains, as queries, have a relative in ``reference``."""
+    chains = list(chains)
+    related = _related_queries(_distinct(chains), _distinct(reference), threads)
+    return sum(chain.sequence in related for chain in chains)
+
+
+def _distinct(chains: Iterable[Chain | Entry | Protein]) -> list[str]:
+    return list(dict.fromkeys(chain.sequence for chain in chains))
+
+
+def _related_queries(queries: list[str], targets: list[str], threads: int | None) -> set[str]:
+    identical = set(queries) & set(targets)
+    others = [query for query in queries if query not in identical]
+    return identical | {others[hit.query] for hit in search(others, targets, threads=threads)}
+
+
+def _choose_clusters(sizes: Counter[str | None], wanted: float, seed: int) -> set[str | None]:
+    """In random order, each cluster that brings the total closer to ``wanted``; never none or all."""
+    if len(sizes) < 2:
+        raise InputError("the chains are all of one family, so no test set can be split off")
+    clusters = list(sizes)
+    random.Random(seed).shuffle(clusters)
+    chosen: set[str | None] = set()
+    total = 0
+    for cluster in clusters:
+        if total + sizes[cluster] / 2 < wanted and len(chosen) < len(clusters) - 1:
+            chosen.add(cluster)
+            total += sizes[cluster]
+    return chosen or {min(clusters, key=sizes.__getitem__)}

@@ -1,0 +1,1 @@
+"""The ensemble, the model, its file, the catalogue, and pooling over alignments."""

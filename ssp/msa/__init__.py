@@ -1,1 +1,0 @@
-"""Prediction from a multiple sequence alignment, by pooling the predictions of its homologues."""

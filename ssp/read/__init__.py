@@ -1,0 +1,1 @@
+"""Readers of sequences, alignments, labelled tables and predictions."""

@@ -1,0 +1,1 @@
+"""Distilling the compact encoder from an ESM-2 model."""

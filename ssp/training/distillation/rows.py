@@ -1,0 +1,58 @@
+"""The teacher's features of the pretraining sequences, packed into rows of one size."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ssp.compute.packing import lengths_of, positions
+from ssp.core.alphabet import AMINO_ACIDS, encode
+from ssp.encoders.compact_network import Shape
+from ssp.training.features import Features
+
+# The longest piece with its gap, rounded up so that the groups of a row suit a GPU's tiles.
+ROW = 1056
+
+
+class Lessons(NamedTuple):
+    letters: Tensor  # (rows, ROW)
+    chains: Tensor  # (rows, ROW): a positive number for each chain of a row, 0 between them
+    taught: Tensor  # (rows, ROW, the teacher's width)
+
+    def rows(self, chosen: Tensor, shift: int) -> "Lessons":
+        """These rows, moved along so that residues fall into other groups."""
+        return Lessons(*(column[chosen].roll(shift, dims=1) for column in self))
+
+
+def row_starts(lengths: np.ndarray, shape: Shape) -> tuple[np.ndarray, int]:
+    """Where each sequence starts, and the number of rows. Each row is filled with the longest that still fit."""
+    waiting: list[list[int]] = [[] for _ in range(ROW // shape.stride + 1)]
+    # One group more than prediction leaves, so that a whole empty group survives any shift.
+    for index, groups in enumerate((shape.slot(lengths) // shape.stride + 1).tolist()):
+        waiting[groups].append(index)
+    starts = np.empty_like(lengths)
+    rows = 0
+    while any(waiting):
+        room = groups = ROW // shape.stride
+        while groups:
+            if waiting[groups]:
+                starts[waiting[groups].pop()] = (rows + 1) * ROW - room * shape.stride
+                room -= groups
+                groups = min(groups, room)
+            else:
+                groups -= 1
+        rows += 1
+    return starts, rows
+
+
+def prepare_lessons(sequences: Sequence[str], shape: Shape, features: Features) -> Lessons:
+    lengths = lengths_of(sequences)
+    starts, rows = row_starts(lengths, shape)
+    places = positions(starts, lengths)
+    columns = np.zeros((2, rows * ROW), np.int16)
+    columns[:, places] = encode("".join(sequences), AMINO_ACIDS), np.repeat(starts % ROW + 1, lengths)
+    taught = features.lay_out(sequences, starts, rows * ROW).view(rows, ROW, -1)
+    letters, chains = torch.from_numpy(columns).view(2, rows, ROW).to(taught.device)
+    return Lessons(letters, chains, taught)

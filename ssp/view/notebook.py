@@ -1,9 +1,0 @@
-"""A prediction as the output of a notebook cell."""
-
-from ssp.prediction import Prediction
-from ssp.view.figure import figure
-
-
-def notebook_html(prediction: Prediction) -> str:
-    """The figure, in a box that scrolls so that a long protein does not bury the notebook."""
-    return f'<div style="max-height:40em;overflow:auto">{figure(prediction).svg}</div>'

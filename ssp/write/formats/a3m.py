@@ -1,0 +1,27 @@
+"""An A3M alignment headed by ``ss_pred`` and ``ss_conf``, as HH-suite's addss.pl writes it."""
+
+from typing import TextIO
+
+from ssp.core.alignment import Alignment, Row
+from ssp.core.prediction import Prediction
+from ssp.write.formats.writer import Writer, producer
+
+
+class A3mWriter(Writer[TextIO]):
+    def write(self, prediction: Prediction) -> None:
+        alignment = prediction.alignment or Alignment([Row(prediction.id, prediction.sequence)])
+        query = alignment.rows[0].text
+        predicted = [
+            Row(f"ss_pred predicted by {producer(prediction)}", _by_column(prediction.ss3, query)),
+            Row("ss_conf confidence", _by_column(prediction.confidence_digits, query)),
+        ]
+        kept = [row for row in alignment.annotations if row.id not in ("ss_pred", "ss_conf")]
+        self.out.writelines(f"{comment}\n" for comment in alignment.comments)
+        self.out.writelines(f">{header}\n{text}\n" for header, text in [*kept, *predicted, *alignment.rows])
+
+
+def _by_column(values: str, query: str) -> str:
+    """One character per match column: a dash at the query's gaps, and nothing for its insertions."""
+    per_residue = iter(values)
+    aligned = ["-" if letter == "-" else next(per_residue) for letter in query]
+    return "".join(value for value, letter in zip(aligned, query, strict=True) if not letter.islower())

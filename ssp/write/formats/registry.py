@@ -1,0 +1,63 @@
+"""The formats that predictions can be written in. A writer is imported only when it is used."""
+
+import pkgutil
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from ssp.core.errors import InputError
+from ssp.storage.files import PathLike
+
+if TYPE_CHECKING:
+    from ssp.write.formats.writer import Writer
+
+
+class Format(NamedTuple):
+    """A format's name, its writer under ``ssp.formats``, and what its files can hold.
+
+    ``one_protein``: a file holds one protein, so many need a folder.
+    ``repeats``: such files may still follow one another on standard output.
+    ``structure_only``: there is no place for labels of the user's own.
+    """
+
+    name: str
+    writer: str
+    suffixes: tuple[str, ...]
+    binary: bool = False
+    one_protein: bool = False
+    repeats: bool = False
+    structure_only: bool = False
+
+    def writer_class(self) -> type["Writer"]:
+        return pkgutil.resolve_name(f"ssp.write.formats.{self.writer}")
+
+
+_FORMATS = (
+    Format("tsv", "tsv:TsvWriter", (".tsv",)),
+    Format("fasta", "state_fasta:FastaWriter", (".fasta", ".fa", ".fas")),
+    Format("s4pred", "state_fasta:ThreeLineWriter", (".fas",)),
+    Format("csv", "residue_csv:CsvWriter", (".csv",)),
+    Format("jsonl", "jsonl:JsonlWriter", (".jsonl", ".ndjson")),
+    Format("hdf5", "hdf5:Hdf5Writer", (".h5", ".hdf5"), binary=True),
+    Format("ss2", "ss2:Ss2Writer", (".ss2",), one_protein=True, structure_only=True),
+    Format("horiz", "horiz:HorizWriter", (".horiz",), one_protein=True, repeats=True, structure_only=True),
+    Format("gff3", "gff3:Gff3Writer", (".gff3", ".gff")),
+    Format("jalview", "jalview:JalviewWriter", (".jva", ".jalview"), structure_only=True),
+    Format("stockholm", "stockholm:StockholmWriter", (".sto", ".stk", ".stockholm")),
+    Format("a3m", "a3m:A3mWriter", (".a3m",), one_protein=True, structure_only=True),
+    Format("html", "html:HtmlWriter", (".html", ".htm")),
+    Format("svg", "image:SvgWriter", (".svg",), one_protein=True),
+    Format("png", "image:PngWriter", (".png",), binary=True, one_protein=True),
+)
+FORMATS = {format.name: format for format in _FORMATS}
+
+
+def format_named(name: str) -> Format:
+    if name not in FORMATS:
+        raise InputError(f"unknown format {name!r}; choose from {', '.join(FORMATS)}")
+    return FORMATS[name]
+
+
+def format_of(path: PathLike) -> Format:
+    """The first format with the path's suffix, ignoring ``.gz``; otherwise ``tsv``."""
+    name = Path(path).name.lower().removesuffix(".gz")
+    return next((format for format in _FORMATS if name.endswith(format.suffixes)), FORMATS["tsv"])

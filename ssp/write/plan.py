@@ -1,0 +1,72 @@
+"""Which formats go to which paths, and whether they can."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ssp.core.alphabet import Alphabet
+from ssp.core.errors import InputError
+from ssp.storage.files import PathLike
+from ssp.write.formats.registry import FORMATS, Format, format_named, format_of
+
+
+class Output(NamedTuple):
+    """A path and its formats. More than one makes the path a folder."""
+
+    path: str
+    formats: tuple[Format, ...]
+
+
+def plan_outputs(paths: Sequence[PathLike], format_names: Sequence[str]) -> list[Output]:
+    """Pair formats with paths in order. Without formats, suffixes choose; several may share one folder."""
+    names = [os.fspath(path) for path in paths] or ["-"]
+    formats = [format_named(name) for name in format_names] or [format_of(name) for name in names]
+    if len(names) == 1:
+        outputs = [Output(names[0], tuple(dict.fromkeys(formats)))]
+    elif len(names) == len(formats):
+        outputs = [Output(name, (format,)) for name, format in zip(names, formats, strict=True)]
+    else:
+        raise InputError("give one output for each format, or one folder for them all")
+    if "" in names:
+        raise InputError("the output's name is empty")
+    if len({os.path.realpath(name) for name in names}) < len(names):
+        raise InputError("the same output is named twice")
+    for path, (format, *others) in outputs:
+        if path == "-" and others:
+            raise InputError("several formats cannot share standard output; name a folder or a file for each")
+        if format.binary and (path == "-" or path.lower().endswith(".gz")):
+            raise InputError(f"{format.name} needs a file of its own, such as out{format.suffixes[0]}")
+        if path.endswith(("/", os.sep)) and not (others or format.one_protein):
+            raise InputError(f"{format.name} is one file, so name it: {path}predictions{format.suffixes[0]}")
+    return outputs
+
+
+def names_folder(path: str) -> bool:
+    return path != "-" and (path.endswith(("/", os.sep)) or Path(path).is_dir())
+
+
+def check_alphabet(outputs: Iterable[Output], alphabet: Alphabet) -> None:
+    """Refuse formats that cannot hold a model's labels."""
+    unfit = [format.name for output in outputs for format in output.formats if format.structure_only]
+    if unfit and not alphabet.is_structure:
+        fit = ", ".join(name for name, format in FORMATS.items() if not format.structure_only)
+        raise InputError(
+            f"{unfit[0]} holds only secondary structure, and this model predicts {alphabet.name}; choose from {fit}"
+        )
+
+
+class Inputs:
+    """The files that the job reads, under any of their names, which no output may replace."""
+
+    def __init__(self, paths: Iterable[PathLike]) -> None:
+        self._identities = {self._identity(path) for path in paths} - {None}
+
+    @staticmethod
+    def _identity(path: PathLike) -> tuple[int, int] | None:
+        file = Path("/dev/stdin" if path == "-" else path)
+        return (file.stat().st_dev, file.stat().st_ino) if os.path.isfile(file) else None  # noqa: PTH113
+
+    def protect(self, output: PathLike) -> None:
+        if output != "-" and self._identity(output) in self._identities:
+            raise InputError(f"cannot write {output}: it is also an input")

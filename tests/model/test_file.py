@@ -1,0 +1,77 @@
+import shutil
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import ssp
+from ssp.model.catalogue import model_path
+
+SEQUENCE = "MKTAYIAKQRQISFVKSHFSRQ"
+FIXTURES = Path(__file__).parents[1] / "fixtures" / "format1"
+CLASSIC = model_path("classic").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["classic", "compact"])
+def test_a_saved_model_predicts_the_same(name, tmp_path):
+    model = ssp.load(name)
+    model.save(tmp_path / "copy.h5")
+    copy = ssp.load(tmp_path / "copy.h5")
+    assert np.array_equal(copy.predict(SEQUENCE).state_probabilities, model.predict(SEQUENCE).state_probabilities)
+    assert copy.contents.training == model.contents.training
+
+
+@pytest.mark.parametrize("name", ["first", "sparse", "compact", "esm2", "own-labels"])
+def test_a_format_1_model_still_gives_its_stored_predictions(name, needs_weights):
+    model = ssp.load(FIXTURES / f"{name}-model.h5", device="cpu", precision="float32")
+    needs_weights(model.contents.encoder.name)
+    for stored in ssp.read_predictions(FIXTURES / f"{name}-predictions.h5"):
+        prediction = model.predict(stored.sequence)
+        assert prediction.alphabet == stored.alphabet
+        np.testing.assert_allclose(prediction.state_probabilities, stored.state_probabilities, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLASSIC[: len(CLASSIC) // 2], "truncated"),
+        (b"", "not an ssp model"),
+        (b">a\nMKV\n", "not an ssp model"),
+    ],
+    ids=["truncated", "empty", "text"],
+)
+def test_a_broken_file_is_named(content, message, tmp_path):
+    (tmp_path / "model.h5").write_bytes(content)
+    with pytest.raises(ssp.InputError, match=rf"model\.h5.*{message}"):
+        ssp.load(tmp_path / "model.h5")
+
+
+def test_another_programs_hdf5_is_refused(tmp_path):
+    with h5py.File(tmp_path / "keras.h5", "w") as file:
+        file["weights"] = [1, 2]
+    with pytest.raises(ssp.InputError, match="not an ssp model"):
+        ssp.load(tmp_path / "keras.h5")
+
+
+def test_a_newer_format_asks_for_an_upgrade(tmp_path):
+    path = shutil.copy(model_path("classic"), tmp_path)
+    with h5py.File(path, "r+") as file:
+        file.attrs["format_version"] = 2
+    with pytest.raises(ssp.InputError, match="upgrade ssp"):
+        ssp.load(path)
+
+
+@given(place=st.integers(0, 6000) | st.integers(0, len(CLASSIC) - 1))
+def test_a_flipped_byte_is_an_error_or_harmless(place, tmp_path_factory):
+    damaged = bytearray(CLASSIC)
+    damaged[place] ^= 0x55
+    path = tmp_path_factory.getbasetemp() / "flipped.h5"
+    path.write_bytes(damaged)
+    try:
+        prediction = ssp.load(path).predict(SEQUENCE)
+    except ssp.InputError:
+        return
+    assert np.array_equal(prediction.probabilities, ssp.load("classic").predict(SEQUENCE).probabilities)

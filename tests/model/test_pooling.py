@@ -1,0 +1,130 @@
+import weakref
+from itertools import islice
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import ssp
+from ssp.core.alignment import Alignment, Row
+from ssp.core.alphabet import AMINO_ACIDS, SS3
+from ssp.model.pooling import MAX_SEQUENCES
+
+UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
+NEDD8 = "MLIKVKTLTGKEIEIDIEPTDKVERIKERVEEKEGIPPQQQRLIYSGKQMNDEKTAADYKILGGSVLHLVLALRGG"
+
+
+class ByLetter:
+    """A model whose opinion of a residue depends on its letter alone, which makes columns easy to trace."""
+
+    def __init__(self):
+        rng = np.random.default_rng(0)
+        self.opinions = dict(zip(AMINO_ACIDS, np.float32(rng.dirichlet([1, 1, 1], 20)), strict=True))
+        self.seen = []
+
+    def predict_many(self, proteins):
+        for id, sequence in proteins:
+            self.seen.append(sequence)
+            probabilities = np.array([self.opinions[letter] for letter in sequence])
+            yield ssp.Prediction(id, sequence, SS3, probabilities, np.full(len(sequence), 0.01, np.float32), "toy")
+
+
+def a3m(*texts):
+    return Alignment([Row(f"row{n}", text) for n, text in enumerate(texts)])
+
+
+@pytest.fixture(scope="module")
+def model():
+    return ssp.load()
+
+
+@pytest.mark.parametrize("others", [[], [UBIQUITIN] * 3, ["-" * 76], [UBIQUITIN[:30] + "-" * 46]])
+def test_an_alignment_with_nothing_new_gives_exactly_the_plain_result(model, others):
+    pooled, plain = ssp.predict_alignment(model, [UBIQUITIN, *others]), model.predict(UBIQUITIN)
+    assert np.array_equal(pooled.state_probabilities, plain.state_probabilities)
+    assert np.array_equal(pooled.ambiguity, plain.ambiguity)
+
+
+def test_copies_of_a_homologue_change_nothing(model):
+    once = ssp.predict_alignment(model, [UBIQUITIN, NEDD8])
+    often = ssp.predict_alignment(model, [UBIQUITIN, *[NEDD8] * 500])
+    assert np.array_equal(once.probabilities, often.probabilities)
+    assert not np.allclose(once.probabilities, model.predict(UBIQUITIN).probabilities, atol=0.01)
+
+
+def test_eight_states_stay_a_distribution_and_change_with_the_pool():
+    compact = ssp.load("compact")
+    pooled = ssp.predict_alignment(compact, [UBIQUITIN, NEDD8[:40] + "-" * 36])
+    plain = compact.predict(UBIQUITIN).state_probabilities
+    assert pooled.state_probabilities.sum(axis=1) == pytest.approx([1] * 76, abs=1e-5)
+    assert pooled.state_probabilities[40:] == pytest.approx(plain[40:], abs=1e-5)
+    assert np.abs(pooled.state_probabilities[:40] - plain[:40]).max() > 0.05
+
+
+def test_each_column_pools_its_own_residues_and_the_rest_keep_their_opinion():
+    toy = ByLetter()
+    pooled = ssp.predict_alignment(toy, a3m("MK-ElADGGG", "wW-YyyFH-GGG"))
+    assert pooled.sequence == "MKELADGGG"
+    # The homologue is half identical, so the query counts double.
+    pairs = ("MW", "KK", "EF", "AH", "DD", "GG", "GG", "GG")
+    means = np.array([toy.opinions[own] ** (2 / 3) * toy.opinions[other] ** (1 / 3) for own, other in pairs])
+    composition = (means / means.sum(axis=1, keepdims=True)).mean(axis=0)
+    for position, mean in {0: means[0], 2: means[2], 4: means[3]}.items():
+        assert pooled.ambiguity[position] == pytest.approx(0.01 - np.log(mean.sum()), abs=1e-6)
+        found = np.diff(np.log(pooled.probabilities[position] / composition)) / np.diff(np.log(mean / composition))
+        assert found[0] == pytest.approx(found[1], rel=1e-3)  # the geometric mean's evidence, raised to one power
+        assert found[0] > 1
+    for position in (1, 3, 5):
+        assert pooled.probabilities[position] == pytest.approx(toy.opinions[pooled.sequence[position]], abs=1e-6)
+
+
+def test_a_local_hit_is_predicted_between_the_querys_residues():
+    toy = ByLetter()
+    ssp.predict_alignment(toy, a3m("MKELAEKL", "--WyY-F--"))
+    assert toy.seen == ["MKELAEKL", "MKWYYFKL"]
+
+
+def test_a_deep_alignment_costs_a_bounded_number_of_predictions():
+    toy, rng = ByLetter(), np.random.default_rng(0)
+    ssp.predict_alignment(toy, ["".join(rng.choice(list(AMINO_ACIDS), 20)) for _ in range(1000)])
+    assert len(toy.seen) == MAX_SEQUENCES
+
+
+@pytest.mark.parametrize("letters", ["ACGT", "CHHE"])
+def test_a_homologue_that_looks_like_dna_or_states_is_left_out(model, letters):
+    pooled = ssp.predict_alignment(model, [UBIQUITIN, letters * 19])
+    assert np.array_equal(pooled.probabilities, model.predict(UBIQUITIN).probabilities)
+
+
+@given(st.integers(1, 12).flatmap(lambda n: st.lists(st.text("MKEL-", min_size=n, max_size=n), max_size=6)))
+def test_the_result_is_a_distribution_for_each_residue_of_the_query(texts):
+    texts = [f"M{text}" for text in texts] or ["M"]
+    pooled = ssp.predict_alignment(ByLetter(), texts)
+    assert pooled.sequence == texts[0].replace("-", "")
+    assert pooled.probabilities.sum(axis=1) == pytest.approx([1] * len(pooled), abs=1e-5)
+    assert (pooled.ambiguity > 0.00999).all()
+
+
+def test_a_file_name_is_not_taken_for_an_alignment(model):
+    with pytest.raises(ssp.InputError, match=r"ssp\.read_alignment"):
+        ssp.predict_alignment(model, "family.a3m")
+
+
+def test_a_stream_of_alignments_gives_what_each_does_alone(model):
+    alignments = [[UBIQUITIN, NEDD8], [NEDD8], [NEDD8[:40], UBIQUITIN[:40], "-" * 9 + NEDD8[9:39] + "W"], [UBIQUITIN]]
+    for found, rows in zip(ssp.predict_alignments(model, alignments), alignments, strict=True):
+        assert found.sequence == rows[0]
+        np.testing.assert_allclose(found.probabilities, ssp.predict_alignment(model, rows).probabilities, atol=1e-5)
+
+
+def test_a_stream_holds_only_the_alignments_in_flight():
+    held = []
+
+    def endless():
+        while True:
+            held.append(weakref.ref(alignment := a3m(UBIQUITIN * 10, NEDD8 * 10)))
+            yield alignment
+
+    stream = ssp.predict_alignments(ssp.load("classic", threads=1), endless())
+    assert max(sum(each() is not None for each in held) for _ in islice(stream, 70)) < 12

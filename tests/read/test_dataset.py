@@ -1,0 +1,151 @@
+import csv
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import ssp
+from ssp.core.alphabet import RESIDUE_LETTERS, SS3, SS8, Alphabet
+from ssp.core.records import Chain
+from ssp.read import table
+
+CLEAN = "id\tsequence\tss8\tss3\tmask\n007\tMKEVA\tCHGEC\tCHHEC\t01111\nNA\tGAV\tCTB\tCCE\t111\n"
+CHAINS = [Chain("007", "MKEVA", "CHGEC", SS8, "01111"), Chain("NA", "GAV", "CTB", SS8, "111")]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **options):
+        (tmp_path / "data.tsv").write_bytes(text.encode())
+        return ssp.read_dataset(tmp_path / "data.tsv", **options)
+
+    return read
+
+
+SAVED_AS = {
+    "clean": CLEAN,
+    "commas": CLEAN.replace("\t", ","),
+    "commas and spaces": CLEAN.replace("\t", ", "),
+    "semicolons": CLEAN.replace("\t", ";"),
+    "separator hint": "sep=;\n" + CLEAN.replace("\t", ";"),
+    "CRLF and BOM": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "header case": CLEAN.replace("id\tsequence\tss8", "ID\t Sequence \tSS8"),
+    "commented header": "#" + CLEAN,
+    "title": "Chains, spring\n\n" + CLEAN,
+    "blank rows": CLEAN.replace("\n", "\n\n\t\t\t\t\n"),
+    "empty columns": CLEAN.replace("\n", "\t\t\n"),
+    "quoted": '"' + CLEAN.replace("\t", '","').replace("\n", '"\n"')[:-1],
+    "lower case": CLEAN.replace("MKEVA\tCHGEC", "mkeva\tchgec"),
+    "L for coil": CLEAN.replace("C", "L"),
+    "dash for coil": CLEAN.replace("C", "-"),
+    "space for coil": CLEAN.replace("C", " "),
+    "polyproline": CLEAN.replace("CHGEC", "CHGEP"),
+    "anything under the mask": CLEAN.replace("CHGEC\tCHHEC", "?HGEC\tXHHEC"),
+    "mask marked as text": CLEAN.replace("01111", "'01111"),
+    "joined files": CLEAN.replace("NA\t", "\ufeffid\tsequence\tss8\tss3\tmask\nNA\t"),
+}
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_reads_like_the_clean_table(read, form):
+    assert read(SAVED_AS[form]) == CHAINS
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN.replace("CTB", "CT"), "line 3, row 'NA': the sequence has 3 residues, but ss8 has 2"),
+        (CLEAN.replace("CCE", "CCEE"), "line 3, row 'NA'.*ss3 has 4"),
+        (CLEAN.replace("CTB", "CQB"), "row 'NA': unknown label 'Q' at position 2"),
+        (CLEAN.replace("CCE", "CTB"), "unknown label 'T' at position 2 of ss3"),
+        (CLEAN.replace("GAV", "G-V"), "row 'NA': '-' at position 2"),
+        (CLEAN.replace("GAV", "GßV"), "'ß'"),
+        (CLEAN.replace("CTB\tCCE", "\t"), "row 'NA': it has no labels"),
+        (CLEAN.replace("NA", ""), "line 3.*no id"),
+        (CLEAN.replace("01111", "1111"), "row '007'.*leading zeros"),
+        (CLEAN.replace("01111", "1.11111E+75"), "spreadsheet"),
+        (CLEAN.replace("CHGEC", "#NAME?"), "spreadsheet"),
+        (CLEAN.replace("01111", "01121"), "mask holds '2'"),
+        (CLEAN.removesuffix("\t111\n"), "row 'NA': its mask is empty"),
+        (CLEAN.replace("\t111\n", "\t111\tmore\n"), "6 cells"),
+        (CLEAN.replace("NA", '"NA'), "line 3: a quotation mark"),
+        (CLEAN.replace("ss3", "SS8"), "same name"),
+        (CLEAN.replace("sequence", "protein"), "no sequence column"),
+        ("id,sequence\na,MK\n", "no ss8 or ss3 column"),
+        ("id,sequence,ss3\n", "no rows"),
+        (">a\nMK\n", "FASTA"),
+        ("\n\n", "empty"),
+        ("id,sequence,ss3,mask\n" + f"a,{'K' * 40},{'H' * 40},{'1' * 15 + '0' * 25}\n" * 2, "spreadsheet"),
+    ],
+)
+def test_refusals_name_the_cause(read, text, message):
+    with pytest.raises(ssp.InputError, match=f"data.tsv.*{message}"):
+        read(text)
+
+
+def test_the_output_of_a_three_state_model(read):
+    text = "id\tsequence\tss3\tss8\tconfidence\na\tMKE\tCHH\t\t098\n"
+    assert read(text) == [Chain("a", "MKE", "CHH", SS3, "111")]
+
+
+def test_three_states_on_request_or_when_a_row_lacks_eight(read):
+    assert [chain.labels for chain in read(CLEAN, labels="SS3")] == ["CHHEC", "CCE"]
+    with pytest.warns(ssp.InputWarning, match="'NA' has no ss8"):
+        assert read(CLEAN.replace("CTB", "")) == read(CLEAN, labels="ss3")
+
+
+def test_own_labels_keep_their_case_and_ignore_what_is_masked(read):
+    chains = read("id,sequence,Membrane,mask\na,MKEV,?iML,0111\nb,GA,o-,11\n", labels="membrane")
+    assert {chain.alphabet for chain in chains} == {Alphabet("membrane", "-LMio")}
+    assert [chain.labels for chain in chains] == ["-iML", "o-"]
+
+
+def test_fields_beyond_the_csv_modules_usual_limit(read):
+    (chain,) = read(f"id,sequence,ss3\ngiant,{'MK' * 100_000},{'HC' * 100_000}\n")
+    assert len(chain.labels) == 200_000
+
+
+def test_an_endless_line_is_refused(read, monkeypatch):
+    monkeypatch.setattr(table, "MAX_LINE_CHARACTERS", 100)
+    with pytest.raises(ssp.InputError, match="line 4: longer than the limit"):
+        read(CLEAN + "M" * 1000)
+
+
+@st.composite
+def datasets(draw):
+    alphabet = draw(st.sampled_from([SS3, SS8]))
+    chains = []
+    for length in draw(st.lists(st.integers(1, 14), min_size=1, max_size=4)):
+        sequence, labels, mask = (
+            draw(st.text(letters, min_size=length, max_size=length))
+            for letters in (RESIDUE_LETTERS, alphabet.letters, "01")
+        )
+        identifier = draw(st.text('aβ0=",;\t<# ', min_size=1).map(str.strip).filter(bool))
+        chains.append(Chain(identifier, sequence, labels, alphabet, mask, draw(st.sampled_from([None, "1"]))))
+    return chains
+
+
+@given(datasets(), st.sampled_from(["data.tsv", "data.tsv.gz"]))
+def test_round_trip(chains, name):
+    with tempfile.TemporaryDirectory() as folder:
+        ssp.write_dataset(iter(chains), Path(folder, name))
+        assert ssp.read_dataset(Path(folder, name)) == chains
+
+
+def test_writes_excel_tab(tmp_path):
+    chain = Chain('a,b"c', "MK", "DO", Alphabet("disorder", "DO"), "11")
+    ssp.write_dataset([chain], tmp_path / "own.tsv")
+    with (tmp_path / "own.tsv").open(newline="") as stream:
+        rows = list(csv.DictReader(stream, dialect="excel-tab"))
+    assert rows == [{"id": 'a,b"c', "sequence": "MK", "disorder": "DO", "mask": "11"}]
+    assert ssp.read_dataset(tmp_path / "own.tsv", labels="disorder") == [chain]
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    (tmp_path / "data.tsv").write_text(CLEAN)
+    with pytest.raises(UnicodeEncodeError):
+        ssp.write_dataset([CHAINS[0], Chain("\ud800", "M", "C", SS8, "1")], tmp_path / "data.tsv")
+    assert [path.read_text() for path in tmp_path.iterdir()] == [CLEAN]
