@@ -32,7 +32,7 @@ def main(data: Path, models: tuple[str, ...], sets: tuple[str, ...], **runtime: 
     print_header("Accuracy", "model", "set", "Q3", "Q8", "SOV'99", "calibration error", "KL", "estimated KL")
     for name in models:
         model = ssp.load(name, **runtime)
-        estimate = model.contents.training["kept"]["estimate"]
+        estimate = model.contents.ensembles[0].training["kept"]["estimate"]
         for part in sets:
             scores = ssp.evaluate(model, ssp.read_dataset(data / f"{part}.tsv.gz"))
             figures = (with_interval(scores, figure) for figure in ("q3", "q8", "sov"))

@@ -41,11 +41,11 @@ def one_fold(training: list[ssp.Chain], test: list[ssp.Chain], **options: int) -
     # Training with kl-lap gives the very members that lop does.
     lop = models["lop"]
     models["kl-lap"] = ssp.Model(
-        "kl-lap", replace(lop.contents, ensemble=replace(lop.contents.ensemble, pool="lap")), lop.runtime
+        "kl-lap", replace(lop.contents, ensembles=(replace(lop.contents.ensembles[0], pool="lap"),)), lop.runtime
     )
     figures = {}
     for method, model in models.items():
-        scores, kept = ssp.evaluate(model, test), model.contents.training["kept"]
+        scores, kept = ssp.evaluate(model, test), model.contents.ensembles[0].training["kept"]
         figures[method] = [
             100 - scores.q3,
             scores.kl / 3,

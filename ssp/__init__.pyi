@@ -3,7 +3,13 @@ from .core.errors import InputWarning as InputWarning
 from .core.errors import SetupError as SetupError
 from .core.prediction import Prediction as Prediction
 from .core.records import Chain as Chain
+from .core.records import Labels as Labels
 from .core.records import Protein as Protein
+from .core.targets import Angles as Angles
+from .core.targets import Numbers as Numbers
+from .core.targets import States as States
+from .core.targets import Target as Target
+from .core.tracks import Track as Track
 from .evaluation import Scores as Scores
 from .evaluation import compare as compare
 from .evaluation import evaluate as evaluate
@@ -26,7 +32,9 @@ from .structures.build import build_dataset as build_dataset
 from .training.distillation.pretraining import pretrain as pretrain
 from .training.fit import train as train
 from .training.plot import plot_history as plot_history
+from .write.drawing.notebook import notebook_html as notebook_html
 from .write.formats.hdf5 import read_predictions as read_predictions
 from .write.predictions import write_predictions as write_predictions
+from .write.seqrecord import to_seqrecord as to_seqrecord
 
 __version__: str

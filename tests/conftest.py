@@ -8,9 +8,11 @@ from huggingface_hub import try_to_load_from_cache
 from hypothesis import settings
 
 import ssp
-from ssp.core.alphabet import AMINO_ACIDS, SS8
+from ssp.core.alphabet import AMINO_ACIDS
+from ssp.core.targets import SS8
 from ssp.encoders.esm_weights import CHECKPOINTS, esm_spec, find_weights
 from ssp.storage.locations import bundled
+from tests.made_up import chain_of
 
 IN_CI = bool(os.environ.get("CI"))
 
@@ -78,7 +80,7 @@ def rule_chains():
     for index in range(42):
         sequence = "".join(rng.choice(list(AMINO_ACIDS), rng.integers(40, 120)))
         labels = "".join(label_of[letter] for letter in sequence[1:]) + "C"
-        chains.append(ssp.Chain(f"chain{index}", sequence, labels, SS8, "1" * len(sequence)))
+        chains.append(chain_of(f"chain{index}", sequence, labels, SS8, "1" * len(sequence)))
     return chains
 
 

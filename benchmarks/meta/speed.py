@@ -27,7 +27,7 @@ from torchensemble import VotingRegressor
 from benchmarks.meta.common import runs_option
 from benchmarks.tables import print_table
 from ssp import meta
-from ssp.storage.locations import usable_cores
+from ssp.compute.cores import usable_cores
 
 HIDDEN = (16, 16)
 LARGE = 20_000  # from this many rows on, everyone takes larger batches and fewer passes

@@ -13,7 +13,7 @@ from benchmarks.speed.inputs import Inputs
 from benchmarks.speed.ladder import S4PRED, draw_ladder
 from benchmarks.speed.measure import command, measure, take_turns
 from benchmarks.tables import print_header, print_row
-from ssp.core.alphabet import SS3
+from ssp.core.targets import SS3
 
 # Residues that keep each model busy for several seconds, so that start-up is a small part.
 SAMPLE = {
@@ -71,7 +71,9 @@ def peers(inputs: Inputs, models: list[str]) -> None:
             sample = inputs.proteome(SAMPLE[name])
             return sample.residues / measure(*command(name, sample.path, 1)).cpu
         states, seconds = _PROGRAMS[name](inputs, chains)
-        predicted = [replace(c, labels=each, alphabet=SS3) for c, each in zip(chains, states, strict=True)]
+        predicted = [
+            replace(c, observed=(ssp.Labels(SS3, each, c.mask),)) for c, each in zip(chains, states, strict=True)
+        ]
         ssp.write_dataset(predicted, table := inputs.scratch / f"{name}.tsv")
         q3[name] = ssp.evaluate_file(table, chains).q3
         return sum(map(len, states)) / seconds

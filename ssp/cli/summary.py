@@ -12,7 +12,7 @@ def listing() -> str:
         model = load(name)
         title = f"{name} (default)" if name == DEFAULT else name
         download = f"{CHECKPOINTS[name].megabytes:,} MB" if name in CHECKPOINTS else "none"
-        estimate = model.contents.training["kept"]["estimate"]
+        estimate = model.contents.ensembles[0].training["kept"]["estimate"]
         lines.append(f"{title:<19}{len(model.alphabet):<8}{estimate:<14.3f}{download}")
     return "\n".join(
         [*lines, "", "From the fastest to the most accurate. KL compares only at equal numbers of states."]
@@ -20,7 +20,11 @@ def listing() -> str:
 
 
 def description(model: Model) -> str:
-    encoder, ensemble, training = model.contents.encoder, model.contents.ensemble, model.contents.training
+    encoder, ensemble, training = (
+        model.contents.encoder,
+        model.contents.ensembles[0],
+        model.contents.ensembles[0].training,
+    )
     recipe, kept = training["recipe"], training["kept"]
     members, hidden, inputs = ensemble.weights["hidden"].shape
     facts = {

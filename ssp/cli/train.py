@@ -55,7 +55,7 @@ def train(
         if not leads:
             return
         model.save(output)
-    kept = model.contents.training["kept"]
+    kept = model.contents.ensembles[0].training["kept"]
     logger.info("Wrote %s: epoch %d, estimated error %.4f.", Path(output), kept["epoch"], kept["estimate"])
     if plot:
         plot_history(model, plot)

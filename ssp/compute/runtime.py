@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ssp.compute.cores import usable_cores
 from ssp.core.errors import InputError, SetupError
 from ssp.meta.arrays import Array, namespace
 from ssp.storage.files import PathLike
-from ssp.storage.locations import usable_cores
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 PRECISIONS = ("auto", "float32", "bfloat16", "int8")

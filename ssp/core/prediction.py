@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ssp.core.alphabet import SS8, SS8_TO_SS3, Alphabet, decode
+import ssp
+from ssp.core.targets import SS3, SS8, Target, Values
+from ssp.core.tracks import Segment, Track
 
 if TYPE_CHECKING:
     from Bio.SeqRecord import SeqRecord
@@ -15,96 +17,122 @@ if TYPE_CHECKING:
     from ssp.core.alignment import Alignment
 
 
-class Segment(NamedTuple):
-    """A run of one state over ``sequence[start:end]``, and its mean confidence."""
+class Origin(NamedTuple):
+    """What made a prediction. ``weights`` is a hash of the model's content; files of format 1 lack it."""
 
-    state: str
-    start: int
-    end: int
-    confidence: float
+    model: str
+    weights: str = ""
+    precision: str = ""
+    version: str = ssp.__version__
+
+    def __str__(self) -> str:
+        """On one line, for the header of a file."""
+        parts = [
+            f"ssp {self.version}",
+            f"model {self.model}",
+            self.weights and f"weights {self.weights}",
+            self.precision,
+        ]
+        return " ".join(", ".join(filter(None, parts)).split())
 
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """Per-residue states, probabilities and ambiguity.
+    """A track for each of the model's targets.
 
     Attributes
     ----------
-    state_probabilities : (length, states)
-        In the order of ``alphabet.letters``.
-    ambiguity : (length,)
-        How much the ensemble's members disagree, in nats (7.3).
-    model : str
-        The name of the model that made the prediction.
-    alignment : Alignment or None
+    predicted
+        The tracks as the model gives them. :attr:`tracks` adds those that follow from them.
+    alignment
         The alignment that the prediction was pooled over, if any.
+
+    Examples
+    --------
+    >>> p = ssp.load("classic").predict("MKTAYIAKQRQISFVK")
+    >>> list(p.tracks), len(p.ss3), p.probabilities.shape
+    (['ss3'], 16, (16, 3))
     """
 
     id: str
     sequence: str
-    alphabet: Alphabet
-    state_probabilities: NDArray[np.float32] = field(repr=False)
-    ambiguity: NDArray[np.float32] = field(repr=False)
-    model: str
+    predicted: tuple[Track, ...]
+    origin: Origin
     alignment: "Alignment | None" = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.sequence)
 
-    @cached_property
-    def probabilities(self) -> NDArray[np.float32]:
-        """Shape (length, 3), in the order H, E, C; for the user's own labels, ``state_probabilities``."""
-        return self.state_probabilities @ SS8_TO_SS3 if self.alphabet == SS8 else self.state_probabilities
+    @property
+    def model(self) -> str:
+        return self.origin.model
 
     @cached_property
-    def states(self) -> str:
-        """The most probable state of each residue, in the model's own alphabet."""
-        return decode(self.state_probabilities.argmax(axis=1), self.alphabet.letters)
+    def tracks(self) -> dict[str, Track]:
+        """Every track by name, in the order shown: ``ss3``, ``ss8``, and then any others."""
+        return {each.target.name: each for track in self.predicted for each in (track.coarser, track) if each}
 
-    @cached_property
-    def labels(self) -> str:
-        """The most probable class of ``probabilities``: ``ss3``, or the user's own labels."""
-        return decode(self.probabilities.argmax(axis=1), self.alphabet.reported.letters)
+    @property
+    def main(self) -> Track:
+        """The first of :attr:`tracks`, which ``probabilities``, ``confidence`` and ``segments`` speak of."""
+        return self.predicted[0].coarser or self.predicted[0]
 
     @property
     def ss3(self) -> str:
         """Helix, strand or coil; empty for a model of the user's own labels."""
-        return self.labels if self.alphabet.is_structure else ""
+        return self._values(SS3.name, "")
 
     @property
     def ss8(self) -> str:
         """The eight DSSP states; empty unless the model has them."""
-        return self.states if self.alphabet == SS8 else ""
+        return self._values(SS8.name, "")
 
-    @cached_property
+    @property
+    def probabilities(self) -> NDArray[np.float32]:
+        """Shape (length, 3), in the order H, E, C; for the user's own labels, ``state_probabilities``."""
+        return self.main.probabilities
+
+    @property
     def confidence(self) -> NDArray[np.float32]:
-        """The margin between the two highest ``probabilities``, from 0 to 1."""
-        ranked = np.sort(self.probabilities, axis=1)
-        return ranked[:, -1] - ranked[:, -2]
+        return self.main.confidence
 
     @property
     def confidence_digits(self) -> str:
-        """``confidence`` as PSIPRED writes it: one digit per residue."""
-        return decode(10 * self.confidence, "01234567899")  # a margin of 1 is a 9 too
+        return self.main.confidence_digits
 
-    @cached_property
+    @property
+    def ambiguity(self) -> NDArray[np.float32]:
+        return self.main.ambiguity
+
+    @property
     def segments(self) -> list[Segment]:
-        """The runs of ``labels``, in order: helices, strands and the coil between them."""
-        codes = np.frombuffer(self.labels.encode(), np.uint8)
-        bounds = np.concatenate([[0], np.flatnonzero(codes[1:] != codes[:-1]) + 1, [len(self)]])
-        starts, ends = bounds[:-1], bounds[1:]
-        means = np.add.reduceat(self.confidence, starts) / (ends - starts)
-        states = codes[starts].tobytes().decode()
-        return list(map(Segment, states, starts.tolist(), ends.tolist(), means.tolist()))
+        """Helices, strands and the coil between them; or the runs of the user's own labels."""
+        return self.main.segments
+
+    @property
+    def alphabet(self) -> Target:
+        """The model's first target, which ``states`` and ``state_probabilities`` are in."""
+        return self.predicted[0].target
+
+    @property
+    def states(self) -> Values:
+        return self.predicted[0].values
+
+    @property
+    def state_probabilities(self) -> NDArray[np.float32]:
+        return self.predicted[0].probabilities
+
+    @property
+    def labels(self):  # transitional
+        return self.main.values
+
+    def _values(self, name: str, otherwise: Any = None) -> Any:
+        return self.tracks[name].values if name in self.tracks else otherwise
 
     def to_seqrecord(self) -> "SeqRecord":
         """A Biopython record, with per-residue values as letter annotations and segments as features."""
-        from ssp.core.seqrecord import to_seqrecord
-
-        return to_seqrecord(self)
+        return ssp.to_seqrecord(self)
 
     def _repr_html_(self) -> str:
         """How a notebook shows the prediction."""
-        from ssp.write.drawing.notebook import notebook_html
-
-        return notebook_html(self)
+        return ssp.notebook_html(self)

@@ -4,7 +4,12 @@ import hashlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ssp.core.alphabet import SS3, SS8, Alphabet, reduce_to_ss3
+import numpy as np
+from numpy.typing import NDArray
+
+from ssp.core.alphabet import encode
+from ssp.core.errors import InputError
+from ssp.core.targets import SS3, SS8, Target, Values
 
 # About thirty times titin, the longest known protein.
 MAX_LENGTH = 1_000_000
@@ -17,28 +22,95 @@ class Protein(NamedTuple):
     sequence: str
 
 
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """What is known of one target along a chain.
+
+    ``mask`` has a ``1`` for each residue that counts in losses and scores. Under a ``0`` the value means nothing,
+    but is still a letter of the target, or a finite number.
+    """
+
+    target: Target
+    values: Values
+    mask: str
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Labels)
+            and (self.target, self.mask) == (other.target, other.mask)
+            and np.array_equal(self.values, other.values)
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.target, self.mask))
+
+    @property
+    def scored(self) -> NDArray[np.bool_]:
+        return encode(self.mask, "01") == 1
+
+    @property
+    def coarser(self) -> "Labels | None":
+        if (coarser := self.target.coarser) and isinstance(self.values, str):
+            return Labels(coarser.target, coarser.reduce(self.values), self.mask)
+        return None
+
+
 @dataclass(frozen=True)
 class Chain:
-    """A sequence with one label per residue.
+    """A sequence, and its labels for one or more targets.
 
-    ``mask`` has a ``1`` for each residue that counts in losses and scores, and a ``0`` for the others.
     Chains that share a ``cluster`` are related, and are never split between folds.
+
+    Examples
+    --------
+    >>> Chain("demo", "MKELA", (Labels(SS8, "CGGGT", mask="01111"),)).ss3
+    'CHHHC'
     """
 
     id: str
     sequence: str
-    labels: str
-    alphabet: Alphabet
-    mask: str
+    observed: tuple[Labels, ...]
     cluster: str | None = None
+
+    def __post_init__(self) -> None:
+        for labels in self.observed:
+            if not len(self.sequence) == len(labels.values) == len(labels.mask):
+                raise InputError(f"chain {self.id!r}: its sequence, {labels.target.name} and mask differ in length")
+
+    def labels_of(self, name: str) -> Labels | None:
+        """The labels of the target with this name, which may follow from finer ones."""
+        for labels in self.observed:
+            if labels.target.name == name:
+                return labels
+            if (coarser := labels.target.coarser) and coarser.target.name == name:
+                return labels.coarser
+        return None
+
+    @property
+    def labels(self) -> Values:
+        """Those of the first target."""
+        return self.observed[0].values
+
+    @property
+    def mask(self) -> str:
+        """That of the first target."""
+        return self.observed[0].mask
+
+    @property
+    def alphabet(self):  # transitional
+        return self.observed[0].target
 
     @property
     def ss8(self) -> str | None:
-        return self.labels if self.alphabet == SS8 else None
+        return self._letters(SS8)
 
     @property
     def ss3(self) -> str | None:
-        return reduce_to_ss3(self.labels) if self.alphabet in (SS3, SS8) else None
+        return self._letters(SS3)
+
+    def _letters(self, target: Target) -> str | None:
+        labels = self.labels_of(target.name)
+        return str(labels.values) if labels else None
 
 
 def fingerprint(sequence: str) -> int:

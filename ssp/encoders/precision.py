@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ssp.compute.devices import is_fast_in_bfloat16
 from ssp.core.errors import SetupError
 
 Linear: TypeAlias = Callable[[Tensor], Tensor]
@@ -27,16 +28,6 @@ def choose_precision(asked: str, device: str, width: int) -> str:
     if not is_fast_in_bfloat16(device):
         return "float32"
     return "int8" if has_int8 and width >= _INT8_PAYS_FROM_WIDTH else "bfloat16"
-
-
-def is_fast_in_bfloat16(device: str) -> bool:
-    if device == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device == "cpu" and torch.cpu._is_avx512_bf16_supported()
-
-
-def training_type(device: str) -> torch.dtype:
-    return torch.bfloat16 if is_fast_in_bfloat16(device) else torch.float32
 
 
 def linear_layer(weight: Tensor, bias: Tensor, precision: str) -> Linear:

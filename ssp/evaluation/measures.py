@@ -6,10 +6,11 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ssp.core.alphabet import SS3, SS8, Alphabet, encode
+from ssp.core.alphabet import encode
 from ssp.core.errors import InputError
 from ssp.core.prediction import Prediction
 from ssp.core.records import Chain
+from ssp.core.targets import SS3, SS8, States
 from ssp.evaluation.sov import segment_overlap, sum_by
 from ssp.evaluation.tallies import Tally
 from ssp.read.tool_predictions import ForeignPrediction
@@ -45,7 +46,7 @@ class Batch:
         self.breaks = (np.diff(self.scored, prepend=-2) > 1) | (np.diff(self.chain, prepend=-1) > 0)
         self.residues = np.bincount(self.chain)
 
-    def measure(self, alphabet: Alphabet) -> Measures:
+    def measure(self, alphabet: States) -> Measures:
         reduced = alphabet == SS3
         observed = self._codes([chain.ss3 if reduced else chain.labels for chain in self.chains], alphabet)
         predicted = self._codes([each.ss3 if reduced else each.states for each in self.predictions], alphabet)
@@ -70,7 +71,7 @@ class Batch:
             np.stack([class_sov.sum(axis=0), np.count_nonzero(overlap.normaliser, axis=0)]),
         )
 
-    def _codes(self, strings: Sequence[str | None], alphabet: Alphabet) -> NDArray[np.intp]:
+    def _codes(self, strings: Sequence[str | None], alphabet: States) -> NDArray[np.intp]:
         text = "".join(filter(None, strings))
         codes = encode(text, alphabet.letters)[self.scored].astype(np.intp)
         if codes.max() == len(alphabet):
@@ -104,7 +105,7 @@ class Batch:
         return Tally(sum_by(self.chain, bins, shape, top - (top_state == observed)), self.residues)
 
 
-def shared_alphabets(predicted: Alphabet, observed: set[Alphabet]) -> list[Alphabet]:
+def shared_alphabets(predicted: States, observed: set[States]) -> list[States]:
     """The alphabets in which both sides can be read, coarsest first."""
     if mismatched := [each for each in observed if each.is_structure != predicted.is_structure]:
         raise InputError(

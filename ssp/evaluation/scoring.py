@@ -6,9 +6,9 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from ssp.compute.progress import progress
-from ssp.core.alphabet import SS3, SS8, Alphabet
 from ssp.core.errors import InputError
 from ssp.core.records import Chain, fingerprint
+from ssp.core.targets import SS3, SS8, States
 from ssp.evaluation.matching import match_predictions
 from ssp.evaluation.measures import AnyPrediction, Batch, Measures, shared_alphabets
 from ssp.evaluation.scores import Scores, class_scores, confusion_table
@@ -64,7 +64,7 @@ def score_predictions(predictions: Iterable[AnyPrediction], chains: Iterable[Cha
     chains = list(chains)
     scorable = scorable_chains(chains)
     observed = {chain.alphabet for chain in scorable}
-    parts: dict[Alphabet, list[Measures]] = {}
+    parts: dict[States, list[Measures]] = {}
     with progress("Scoring", sum(len(chain.mask) for chain in scorable), "residues") as advance:
         for batch in _batches(predictions, chains):
             first = batch.predictions[0]
@@ -128,7 +128,7 @@ def _batches(predictions: Iterable[AnyPrediction], chains: list[Chain]) -> Itera
         yield Batch(pairs)
 
 
-def _named_tallies(parts: dict[Alphabet, list[Measures]]) -> dict[str, Tally]:
+def _named_tallies(parts: dict[States, list[Measures]]) -> dict[str, Tally]:
     tallies = {}
     for alphabet, measures in parts.items():
         for name in measures[0].tallies:

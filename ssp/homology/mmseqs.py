@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ssp.compute.cores import usable_cores
 from ssp.compute.programs import MMSEQS
-from ssp.storage.locations import usable_cores
 
 MAX_EVALUE = 1e-3
 MIN_IDENTITY = 0.25

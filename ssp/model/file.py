@@ -1,4 +1,7 @@
-"""The model file: one HDF5 file with the weights, the encoder, the alphabet and how it was trained."""
+"""The model file: one HDF5 file with the encoder, the ensembles and how they were trained.
+
+docs/architecture.md has the schema. Its keys are spelled out here, so that renaming a field changes no file.
+"""
 
 import json
 from dataclasses import dataclass
@@ -8,8 +11,8 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from ssp.core.alphabet import Alphabet
 from ssp.core.errors import InputError
+from ssp.core.targets import Target, letters_target
 from ssp.encoders import EncoderSpec
 from ssp.model.ensemble import Ensemble
 from ssp.storage.container import create_container, open_container, read_arrays, write_arrays
@@ -21,21 +24,24 @@ VERSION = 1
 @dataclass(frozen=True, eq=False)
 class ModelContents:
     encoder: EncoderSpec
-    ensemble: Ensemble
-    alphabet: Alphabet
-    training: dict[str, Any]  # the recipe, the size of the data and the errors by epoch
-    trained_on: NDArray[np.uint64]  # fingerprints of the training sequences
+    ensembles: tuple[Ensemble, ...]
+    trained_on: NDArray[np.uint64]  # fingerprints of the training sequences; empty if they were not kept
+
+    @property
+    def targets(self) -> tuple[Target, ...]:
+        return tuple(target for ensemble in self.ensembles for target in ensemble.targets)
 
 
 def write_model(contents: ModelContents, path: PathLike) -> None:
+    (ensemble,) = contents.ensembles
+    (alphabet,) = ensemble.targets
     with create_container(path, "model", VERSION) as file:
         _write_encoder(file, contents.encoder)
-        halved = {name: array.astype(np.float16) for name, array in contents.ensemble.weights.items()}
+        halved = {name: array.astype(np.float16) for name, array in ensemble.weights.items()}
         write_arrays(file, "ensemble", halved)
-        alphabet = contents.alphabet
-        _write_json(file["ensemble"], {"pool": contents.ensemble.pool, "alphabet": [alphabet.name, alphabet.letters]})
+        _write_json(file["ensemble"], {"pool": ensemble.pool, "alphabet": [alphabet.name, alphabet.letters]})
         write_arrays(file, "training", {"fingerprints": contents.trained_on})
-        _write_json(file["training"], contents.training)
+        _write_json(file["training"], ensemble.training)
 
 
 def read_model(path: PathLike) -> ModelContents:
@@ -44,13 +50,8 @@ def read_model(path: PathLike) -> ModelContents:
             raise InputError(f"{path}: holds only an encoder; make a model of it with `ssp train --encoder`")
         about = _read_json(file["ensemble"])
         weights = {name: array.astype(np.float32) for name, array in read_arrays(file["ensemble"]).items()}
-        return ModelContents(
-            _read_encoder(file),
-            Ensemble(weights, about["pool"]),
-            Alphabet(*about["alphabet"]),
-            _read_json(file["training"]),
-            file["training/fingerprints"][()],
-        )
+        ensemble = Ensemble(weights, (letters_target(*about["alphabet"]),), about["pool"], _read_json(file["training"]))
+        return ModelContents(_read_encoder(file), (ensemble,), file["training/fingerprints"][()])
 
 
 def write_encoder(spec: EncoderSpec, path: PathLike) -> None:

@@ -6,19 +6,19 @@ from itertools import chain, islice, tee
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ssp.compute.devices import has_nvidia_driver
 from ssp.compute.packing import batches, lengths_of
 from ssp.compute.pieces import blend, cut, pieces
-from ssp.compute.runtime import Runtime, halving_on_memory_error, to_numpy
+from ssp.compute.runtime import Runtime, halving_on_memory_error
 from ssp.compute.threads import threaded_map
-from ssp.core.prediction import Prediction
+from ssp.core.prediction import Origin, Prediction
 from ssp.core.records import fingerprint
+from ssp.core.tracks import Track
 from ssp.encoders import Encoder, open_encoder
 from ssp.model.file import ModelContents, write_model
 from ssp.read.fasta import as_protein
 from ssp.storage.files import PathLike
-from ssp.storage.locations import has_nvidia_driver
 
 
 class Model:
@@ -27,7 +27,8 @@ class Model:
     def __init__(self, name: str, contents: ModelContents, runtime: Runtime) -> None:
         self.name = name
         self.contents = contents
-        self.alphabet = contents.alphabet
+        self.targets = contents.targets
+        self.alphabet = self.targets[0]  # transitional
         self.runtime = runtime
         self._loading = threading.Lock()
         self._encoder: Encoder | None = None
@@ -44,7 +45,7 @@ class Model:
         with self._loading:
             if self._encoder is None:
                 encoder = open_encoder(self.contents.encoder, self.runtime)
-                self._ensemble = self.contents.ensemble.to(encoder.device)
+                self._ensembles = [ensemble.to(encoder.device) for ensemble in self.contents.ensembles]
                 self._encoder = encoder
             return self._encoder
 
@@ -61,14 +62,13 @@ class Model:
         overlap = self.contents.encoder.overlap
         results = chain.from_iterable(self.predict_pieces(cut((record.sequence for record in ahead), overlap)))
         for record in records:
-            rows = next(results)
-            if len(rows) < len(record.sequence):
-                rows = blend([rows, *islice(results, len(pieces(len(record.sequence), overlap)) - 1)], overlap)
-            yield Prediction(
-                record.id, record.sequence, self.alphabet, rows[:, :-1].copy(), rows[:, -1].copy(), self.name
-            )
+            tracks = next(results)
+            if len(tracks[0]) < len(record.sequence):
+                parts = [tracks, *islice(results, len(pieces(len(record.sequence), overlap)) - 1)]
+                tracks = tuple(blend(each, overlap) for each in zip(*parts, strict=True))
+            yield Prediction(record.id, record.sequence, tracks, Origin(self.name))
 
-    def predict_pieces(self, sequences: Iterable[str]) -> Iterator[list[NDArray[np.float32]]]:
+    def predict_pieces(self, sequences: Iterable[str]) -> Iterator[list[tuple[Track, ...]]]:
         """Batch by batch, the rows of :meth:`Ensemble.predict` for sequences of at most ``MAX_PIECE`` residues."""
         if self.runtime.scheduler:
             from ssp.compute.dask import predict_on_cluster
@@ -80,21 +80,19 @@ class Model:
             return self._on_cpu_then_gpu(batched, encoder.gpu_pays_after * encoder.workers // encoder.batch_residues)
         return threaded_map(self._predict_batch, batched, encoder.workers)
 
-    def _on_cpu_then_gpu(self, batched: Iterator[list[str]], on_cpu: int) -> Iterator[list[NDArray[np.float32]]]:
+    def _on_cpu_then_gpu(self, batched: Iterator[list[str]], on_cpu: int) -> Iterator[list[tuple[Track, ...]]]:
         """The length of a stream is unknown, so a GPU is started only once the job has lasted as long as that takes."""
         yield from threaded_map(self._predict_batch, islice(batched, on_cpu), self.encoder.workers)
         if following := next(batched, None):
             moved = Model(self.name, self.contents, self.runtime.settled(gpu_pays=True))
             yield from moved.predict_pieces(chain(following, chain.from_iterable(batched)))
 
-    def _predict_batch(self, batch: Sequence[str]) -> list[NDArray[np.float32]]:
+    def _predict_batch(self, batch: Sequence[str]) -> list[tuple[Track, ...]]:
         encoder = self.encoder
-        rows = halving_on_memory_error(
-            lambda part: self._ensemble.predict(encoder.encode(part), lengths_of(part), encoder.device), batch
-        )
-        rows = to_numpy(rows)
+        features = halving_on_memory_error(encoder.encode, batch)
+        tracks = [t for each in self._ensembles for t in each.predict(features, lengths_of(batch), encoder.device)]
         ends = np.cumsum(lengths_of(batch)).tolist()
-        return [rows[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+        return [tuple(track[start:end] for track in tracks) for start, end in zip([0, *ends], ends, strict=False)]
 
     def has_seen(self, sequence: str) -> bool:
         """Whether the ensemble was trained on exactly this sequence."""

@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssp.core.alignment import GAP, Alignment, Row
-from ssp.core.alphabet import SS8, SS8_TO_SS3
 from ssp.core.prediction import Prediction
 from ssp.core.records import Protein
+from ssp.core.targets import SS8
+from ssp.core.tracks import Track
 from ssp.meta.arrays import softmax
 from ssp.meta.opinion_pool import Pooled, log_opinion_pool, member_mean
 from ssp.model.row_weights import column_weights, diverse_rows, identities
@@ -81,7 +82,7 @@ def _pooled_query(selection: _Selection, predictions: list[Prediction]) -> Predi
     # Residues of the query that are insertions in the alignment keep their own prediction.
     probabilities, ambiguity = query.state_probabilities.copy(), query.ambiguity.copy()
     probabilities[residues[0]], ambiguity[residues[0]] = _pool(predictions, residues, selection.columns)
-    return replace(query, state_probabilities=probabilities, ambiguity=ambiguity)
+    return replace(query, predicted=(Track(query.alphabet, probabilities, ambiguity),))
 
 
 def _rows_to_predict(alignment: Alignment, columns: NDArray[np.uint8]) -> dict[int, Row]:
@@ -128,7 +129,7 @@ def _pool(
         return reported, ambiguity
     # The eight-state pool only divides up each of the three states.
     eight = np.exp(states.log_probabilities)
-    return eight * ((reported / (eight @ SS8_TO_SS3)) @ SS8_TO_SS3.T), ambiguity
+    return eight * ((reported / (eight @ SS8.coarser.matrix)) @ SS8.coarser.matrix.T), ambiguity
 
 
 def _sharpened(pooled: Pooled, diversity: NDArray[np.float64]) -> NDArray[np.float64]:

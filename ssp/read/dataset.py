@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import compress
 
-from ssp.core.alphabet import SS3, SS8, Alphabet
 from ssp.core.errors import InputError, InputWarning
-from ssp.core.records import Chain
+from ssp.core.records import Chain, Labels
+from ssp.core.targets import SS3, SS8, States
 from ssp.read.residues import SequenceError, check_sequence, only_letters
 from ssp.read.table import Row, column_name, read_table
 from ssp.storage.files import PathLike, display_name, write_text
@@ -124,8 +124,8 @@ def _read_chain(row: Row, column: str | None) -> Chain:
     if not wanted:
         raise row.error("it has no labels")
     labels, *_ = [read_labels(row, name, mask) for name in wanted]
-    alphabet = _STRUCTURE.get(wanted[0], Alphabet(wanted[0], ""))
-    return Chain(row.id, sequence, labels, alphabet, mask, row.cells.get("cluster", "").strip() or None)
+    alphabet = _STRUCTURE.get(wanted[0], States(wanted[0], ""))
+    return Chain(row.id, sequence, (Labels(alphabet, labels, mask),), row.cells.get("cluster", "").strip() or None)
 
 
 def _read_mask(row: Row, length: int) -> str:
@@ -168,7 +168,7 @@ def _with_one_structure_alphabet(chains: list[Chain], name: str) -> list[Chain]:
         return chains
     message = f"{name}: row {three_state[0].id[:80]!r} has no ss8, so every row is read in three states"
     warnings.warn(message, InputWarning, stacklevel=3)
-    return [replace(chain, labels=chain.ss3 or "", alphabet=SS3) for chain in chains]
+    return [replace(chain, observed=(chain.labels_of("ss3"),)) for chain in chains]
 
 
 def _with_own_alphabet(chains: list[Chain], column: str, name: str) -> list[Chain]:
@@ -177,7 +177,7 @@ def _with_own_alphabet(chains: list[Chain], column: str, name: str) -> list[Chai
         letters.update(compress(chain.labels, map("1".__eq__, chain.mask)) if "0" in chain.mask else chain.labels)
     if not letters:
         raise InputError(f"{name}: every residue is masked")
-    alphabet = Alphabet(column, "".join(sorted(letters)))
+    alphabet = States(column, "".join(sorted(letters)))
     # What stands under a 0 of the mask means nothing, but has to be a letter of the alphabet.
     known = {code: alphabet.letters[0] for code in range(128) if chr(code) not in letters}
-    return [replace(chain, labels=chain.labels.translate(known), alphabet=alphabet) for chain in chains]
+    return [replace(chain, observed=(Labels(alphabet, chain.labels.translate(known), chain.mask),)) for chain in chains]

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from ssp.core.alphabet import SS3
 from ssp.core.errors import InputError
 from ssp.core.records import MAX_LENGTH
+from ssp.core.targets import SS3
 
 TOO_LONG = f"it is longer than the limit of {MAX_LENGTH:,} residues"
 

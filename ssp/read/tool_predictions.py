@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ssp.core.alphabet import SS3, SS8, Alphabet, reduce_to_ss3
 from ssp.core.errors import InputError
+from ssp.core.targets import SS3, SS8, States, reduce_to_ss3
 from ssp.read.dataset import read_labels, read_sequence
 from ssp.read.residues import only_letters
 from ssp.read.table import MAX_LINE_CHARACTERS, Row, column_name, read_table
@@ -27,7 +27,7 @@ class ForeignPrediction:
 
     id: str
     sequence: str
-    alphabet: Alphabet
+    alphabet: States
     states: str
     ss3: str
     model: str
@@ -36,7 +36,7 @@ class ForeignPrediction:
     ambiguity: None = None
 
 
-def read_foreign(path: PathLike, *, own_labels: Alphabet | None = None) -> list[ForeignPrediction]:
+def read_foreign(path: PathLike, *, own_labels: States | None = None) -> list[ForeignPrediction]:
     """Predictions that share one alphabet. ``own_labels`` names a table's column of the user's own labels."""
     if Path(path).is_dir():
         files = sorted(file for file in Path(path).rglob("[!.]*") if file.name.lower().endswith(_SS2_SUFFIXES))
@@ -105,18 +105,18 @@ def _ss2_prediction(rows: list[tuple[str, str, float, float, float]], name: str)
     return ForeignPrediction(identifier, "".join(residues), SS3, states, states, name, probabilities)
 
 
-def _read_prediction_table(path: PathLike, own_labels: Alphabet | None) -> list[ForeignPrediction]:
+def _read_prediction_table(path: PathLike, own_labels: States | None) -> list[ForeignPrediction]:
     predictions = [_read_row(row, own_labels) for row in read_table(path)]
     if own_labels:
         letters = set(own_labels.letters).union(*(prediction.states for prediction in predictions))
-        alphabet = Alphabet(own_labels.name, "".join(sorted(letters)))
+        alphabet = States(own_labels.name, "".join(sorted(letters)))
         return [replace(prediction, alphabet=alphabet) for prediction in predictions]
     if all(prediction.alphabet == SS8 for prediction in predictions):
         return predictions
     return [replace(prediction, alphabet=SS3, states=prediction.ss3) for prediction in predictions]
 
 
-def _read_row(row: Row, own_labels: Alphabet | None) -> ForeignPrediction:
+def _read_row(row: Row, own_labels: States | None) -> ForeignPrediction:
     columns = [column_name(own_labels.name)] if own_labels else [SS8.name, SS3.name]
     if not (filled := [column for column in columns if row.cells.get(column, "").strip()]):
         raise row.error(f"it has no prediction in a column named {' or '.join(columns)}")

@@ -10,10 +10,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from ssp.compute.cores import usable_cores
 from ssp.compute.progress import progress
 from ssp.core.errors import InputError, InputWarning
 from ssp.storage.files import PathLike
-from ssp.storage.locations import usable_cores
 from ssp.structures.labelling import AssignedChain, LabelledFile, label_file
 from ssp.structures.sources import ChainIds, entry_names, find_structures
 

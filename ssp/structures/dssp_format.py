@@ -2,8 +2,9 @@
 
 import re
 
-from ssp.core.alphabet import RESIDUE_LETTERS, SS8
+from ssp.core.alphabet import RESIDUE_LETTERS
 from ssp.core.errors import InputError
+from ssp.core.targets import SS8
 from ssp.structures.residues import Residue, ResolvedChain
 
 _TABLE_HEADER = re.compile(r"^  #  RESIDUE AA STRUCTURE.*\n?", re.MULTILINE)

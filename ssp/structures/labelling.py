@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ssp.core.alphabet import SS8
 from ssp.core.errors import InputError
-from ssp.core.records import Chain
+from ssp.core.records import Chain, Labels
+from ssp.core.targets import SS8
 from ssp.read.residues import check_sequence
 from ssp.storage.files import open_text
 from ssp.structures.coordinates import read_chains
@@ -60,7 +60,7 @@ def label_file(path: Path, min_plddt: float | None) -> LabelledFile:
         if chain.deposited_sequence and not deposited:
             result.problems.append(f"{where}: its atoms do not fit its stated sequence, so that was ignored")
         labels = "".join((residue and residue.state) or "C" for residue in residues)
-        result.chains.append(AssignedChain(chain.name, sequence, labels, SS8, mask, assigned_by=assigned_by))
+        result.chains.append(AssignedChain(chain.name, sequence, (Labels(SS8, labels, mask),), assigned_by=assigned_by))
     return result
 
 

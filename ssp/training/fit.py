@@ -11,9 +11,9 @@ import torch
 from ssp.compute.packing import batches
 from ssp.compute.runtime import Runtime, to_numpy
 from ssp.compute.threads import torch_threads
-from ssp.core.alphabet import SS3, SS8, Alphabet, reduce_to_ss3
 from ssp.core.errors import InputError
 from ssp.core.records import Chain, fingerprint
+from ssp.core.targets import SS3, SS8, States
 from ssp.encoders import EncoderSpec, open_encoder
 from ssp.model.catalogue import DEFAULT, find_encoder, model_path
 from ssp.model.ensemble import WINDOW, Ensemble
@@ -76,9 +76,9 @@ def train(
     if start and encoder is not None:
         raise InputError("a model to start from brings its own encoder; name one or the other")
     spec = start.encoder if start else find_encoder(DEFAULT if encoder is None else encoder)
-    if chains[0].alphabet == SS8 and (start.alphabet == SS3 if start else spec.name == "sparse"):
+    if chains[0].alphabet == SS8 and (start.targets[0] == SS3 if start else spec.name == "sparse"):
         # Thirteen letters say too little for eight states, so the sparse members stay 260-50-3.
-        chains = [replace(chain, labels=reduce_to_ss3(chain.labels), alphabet=SS3) for chain in chains]
+        chains = [replace(chain, observed=(chain.labels_of("ss3"),)) for chain in chains]
     recipe = default_recipe(spec.name, sum(chain.mask.count("1") for chain in chains), method, schedule, seed)
     if epochs is not None:
         recipe = replace(recipe, epochs=epochs)
@@ -115,9 +115,11 @@ def fit(
     with torch_threads(runtime.thread_count):
         encoder = open_encoder(spec, runtime)
         features = Features(encoder, [piece.sequence for piece in labelled + for_ambiguity], team)
-        initial = start.ensemble.weights if start else _random_weights(recipe, encoder.width, len(alphabet))
+        initial = start.ensembles[0].weights if start else _random_weights(recipe, encoder.width, len(alphabet))
         run = [recipe, spec.revision, spec.settings, encoder.precision, *chains, *unseen, *initial.values()]
-        ensemble = Ensemble({name: torch.tensor(array, device=runtime.device) for name, array in initial.items()})
+        ensemble = Ensemble(
+            {name: torch.tensor(array, device=runtime.device) for name, array in initial.items()}, (alphabet,)
+        )
         trainer = Trainer(recipe, ensemble, Corpus(labelled, features), Corpus(for_ambiguity, features), team)
         best, history = trainer.run(None if checkpoint is None else Checkpoint(checkpoint, run))
 
@@ -134,16 +136,18 @@ def fit(
     # Rounded as the file stores them, so that a model predicts the same before and after it is saved.
     weights = {name: to_numpy(weight.half().float()) for name, weight in best.items()}
     trained_on = np.union1d(seen, start.trained_on if start else seen)
-    return ModelContents(spec, Ensemble(weights, method.pool), alphabet, training, trained_on)
+    return ModelContents(spec, (Ensemble(weights, (alphabet,), method.pool, training),), trained_on)
 
 
-def _check_start(start: ModelContents, alphabet: Alphabet, recipe: Recipe) -> None:
-    if start.alphabet != alphabet:
+def _check_start(start: ModelContents, alphabet: States, recipe: Recipe) -> None:
+    if start.targets[0] != alphabet:
         raise InputError(
-            f"the model to start from predicts {start.alphabet.letters}, but the data has {alphabet.letters}"
+            f"the model to start from predicts {start.targets[0].letters}, but the data has {alphabet.letters}"
         )
-    if start.ensemble.members != METHODS[recipe.method].members:
-        raise InputError(f"the model to start from has {start.ensemble.members} members, which {recipe.method} has not")
+    if start.ensembles[0].members != METHODS[recipe.method].members:
+        raise InputError(
+            f"the model to start from has {start.ensembles[0].members} members, which {recipe.method} has not"
+        )
 
 
 def _unseen_sequences(unlabelled: Iterable[Any] | None, chains: Sequence[Chain], seed: int) -> list[str]:

@@ -22,7 +22,7 @@ def plot_history(model: Model, path: PathLike) -> None:
     check_plot(path)
     from matplotlib.figure import Figure
 
-    training = model.contents.training
+    training = model.contents.ensembles[0].training
     curves = {name: [row[name] for row in training["history"]] for name in training["kept"]}
     figure = Figure(figsize=(6, 4.5), layout="constrained")
     errors, ambiguity = figure.subplots(2, sharex=True, height_ratios=(2, 1))

@@ -10,8 +10,8 @@ from typing import Any
 import torch
 from torch import Tensor, distributed
 
+from ssp.compute.cores import usable_cores
 from ssp.compute.runtime import Runtime
-from ssp.storage.locations import usable_cores
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ssp.compute.devices import training_type
 from ssp.compute.progress import progress
-from ssp.encoders.precision import training_type
 from ssp.meta.opinion_pool import estimated_error, log_opinion_pool, member_mean
 from ssp.model.ensemble import Ensemble
 from ssp.training.checkpoint import Checkpoint
@@ -107,7 +107,7 @@ class Trainer:
         # The last bias stays in float32, which carries the softmax and the errors with it.
         weights = {name: weight.to(self.dtype) for name, weight in ensemble.weights.items()}
         weights["output_bias"] = ensemble.weights["output_bias"]
-        return Ensemble(weights).log_probabilities(batch.features.to(self.dtype), batch.present)
+        return Ensemble(weights, ensemble.targets).log_probabilities(batch.features.to(self.dtype), batch.present)[0]
 
     def _errors(self, opinions: Tensor, labels: Tensor) -> Tensor:
         """(members, residues)"""

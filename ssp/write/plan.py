@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ssp.core.alphabet import Alphabet
 from ssp.core.errors import InputError
+from ssp.core.targets import States
 from ssp.storage.files import PathLike
 from ssp.write.formats.registry import FORMATS, Format, format_named, format_of
 
@@ -46,7 +46,7 @@ def names_folder(path: str) -> bool:
     return path != "-" and (path.endswith(("/", os.sep)) or Path(path).is_dir())
 
 
-def check_alphabet(outputs: Iterable[Output], alphabet: Alphabet) -> None:
+def check_alphabet(outputs: Iterable[Output], alphabet: States) -> None:
     """Refuse formats that cannot hold a model's labels."""
     unfit = [format.name for output in outputs for format in output.formats if format.structure_only]
     if unfit and not alphabet.is_structure:

@@ -8,8 +8,8 @@ from click.testing import CliRunner
 
 import ssp
 from ssp.cli import cli
-from ssp.core.alphabet import SS3, Alphabet
-from ssp.core.records import Chain
+from ssp.core.targets import SS3, States
+from tests.made_up import chain_of
 
 PROTEINS = Path(__file__).parents[1] / "cases" / "fasta" / "database_headers.fasta"
 
@@ -28,7 +28,7 @@ def report(*arguments):
 def chains():
     """Real sequences with arbitrary labels."""
     return [
-        Chain(name, letters, ("CCHHHHHHHCCEEEE" * 10)[: len(letters)], SS3, "00".ljust(len(letters), "1"))
+        chain_of(name, letters, ("CCHHHHHHHCCEEEE" * 10)[: len(letters)], SS3, "00".ljust(len(letters), "1"))
         for name, letters in ssp.read_fasta(PROTEINS)
     ]
 
@@ -74,10 +74,10 @@ def test_a_comparison_says_which_way_it_subtracts(data):
 
 
 def test_a_model_of_own_labels_knows_its_column_and_its_training_chains(chains, tmp_path):
-    alphabet = Alphabet("charged", "ny")
+    alphabet = States("charged", "ny")
     pieces = [c.sequence[start : start + 20] for c in chains for start in range(0, 40, 10)]
     own = [
-        Chain(f"p{i}", piece, "".join("ny"[x in "DEKR"] for x in piece), alphabet, "1" * len(piece))
+        chain_of(f"p{i}", piece, "".join("ny"[x in "DEKR"] for x in piece), alphabet, "1" * len(piece))
         for i, piece in enumerate(pieces)
     ]
     ssp.train(own[:12], "sparse", unlabelled=pieces, epochs=1, threads=1).save(tmp_path / "own.h5")

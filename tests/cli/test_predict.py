@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 import ssp
 from ssp.cli import cli
-from ssp.core.alphabet import Alphabet
+from ssp.core.targets import States
 from ssp.write.formats.registry import FORMATS
 
 UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
@@ -93,7 +93,8 @@ def test_mistakes_are_reported_before_the_work(folder, no_prediction, arguments,
 
 def test_a_format_without_room_for_own_labels_is_refused_before_the_work(no_prediction):
     classic = ssp.load("classic")
-    ssp.Model("mine", replace(classic.contents, alphabet=Alphabet("topology", "Mio")), classic.runtime).save("m.h5")
+    ensemble = replace(classic.contents.ensembles[0], targets=(States("topology", "Mio"),))
+    ssp.Model("mine", replace(classic.contents, ensembles=(ensemble,)), classic.runtime).save("m.h5")
     result = predict("two.fa -m m.h5 --format horiz")
     assert result.exit_code == 1
     assert "horiz holds only secondary structure" in result.stderr

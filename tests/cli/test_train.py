@@ -65,7 +65,7 @@ def test_two_processes_reach_the_same_error(arguments, unbroken, tmp_path):
         check=True,
     )
     assert result.stderr.count("Epoch 30:") == 1
-    two, one = (ssp.load(path).contents.training["kept"] for path in (tmp_path / "model.h5", unbroken))
+    two, one = (ssp.load(path).contents.ensembles[0].training["kept"] for path in (tmp_path / "model.h5", unbroken))
     assert two["member_error"] == pytest.approx(one["member_error"], rel=0.01)
 
 

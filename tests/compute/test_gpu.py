@@ -46,7 +46,8 @@ def test_esm_models_agree_with_the_cpu(name, proteins):
 def test_training_agrees_with_the_cpu(encoder, rule_chains, proteins, random_esm):
     options = {"unlabelled": proteins[:3], "epochs": 5, "esm_folder": random_esm[1]}
     gpu, cpu = (
-        ssp.train(rule_chains, encoder, device=device, **options).contents.training for device in ("auto", "cpu")
+        ssp.train(rule_chains, encoder, device=device, **options).contents.ensembles[0].training
+        for device in ("auto", "cpu")
     )
     assert gpu["device"] == "cuda"
     assert gpu["kept"]["member_error"] == pytest.approx(cpu["kept"]["member_error"], rel=0.05)

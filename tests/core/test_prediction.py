@@ -6,20 +6,19 @@ import pytest
 from Bio import AlignIO
 from hypothesis import given
 
-import ssp
-from ssp.core.alphabet import SS3, SS8
-from tests.made_up import OWN_LABELS, made_up, predictions, with_states
+from ssp.core.targets import SS3, SS8
+from tests.made_up import OWN_LABELS, made_up, prediction_of, predictions, with_states
 
 
 def test_confidence_digits_are_psipreds_margin_capped_at_nine():
     probabilities = np.float32([[0.72, 0.03, 0.25], [0.47, 0.05, 0.48], [0, 0, 1]])
-    prediction = ssp.Prediction("p", "MKE", SS3, probabilities, np.zeros(3, np.float32), "toy")
+    prediction = prediction_of("p", "MKE", SS3, probabilities, np.zeros(3, np.float32), "toy")
     assert (prediction.ss3, prediction.confidence_digits) == ("HCC", "409")
 
 
 def test_three_states_are_sums_and_may_disagree_with_the_best_of_eight():
     probabilities = np.float32([[0.3, 0, 0, 0.1, 0, 0.2, 0.2, 0.2]])
-    prediction = ssp.Prediction("p", "M", SS8, probabilities, np.zeros(1, np.float32), "toy")
+    prediction = prediction_of("p", "M", SS8, probabilities, np.zeros(1, np.float32), "toy")
     assert (prediction.ss8, prediction.ss3) == ("H", "C")
     assert prediction.probabilities[0] == pytest.approx([0.3, 0.1, 0.6])
 

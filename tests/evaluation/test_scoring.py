@@ -7,9 +7,10 @@ from scipy import stats
 from sklearn import metrics
 
 import ssp
-from ssp.core.alphabet import SS3, SS8, Alphabet, decode, encode
-from ssp.core.records import Chain
+from ssp.core.alphabet import decode, encode
+from ssp.core.targets import SS3, SS8, States
 from ssp.evaluation import scoring
+from tests.made_up import chain_of, prediction_of, relabelled
 
 
 def simulate(alphabet=SS8, chains=60, seed=0):
@@ -22,10 +23,10 @@ def simulate(alphabet=SS8, chains=60, seed=0):
         probabilities = random.dirichlet([random.uniform(0.2, 2)] * len(alphabet), length)
         labels = decode(random.multinomial(1, probabilities).argmax(axis=1), alphabet.letters)
         mask = decode(random.random(length) < 0.9, "01")
-        prediction = ssp.Prediction(
+        prediction = prediction_of(
             f"c{index}", sequence, alphabet, probabilities.astype(np.float32), random.random(length), "m"
         )
-        pairs.append((prediction, Chain(f"c{index}", sequence, labels, alphabet, mask)))
+        pairs.append((prediction, chain_of(f"c{index}", sequence, labels, alphabet, mask)))
     return map(list, zip(*pairs, strict=True))
 
 
@@ -36,7 +37,7 @@ def scored(chains, values):
 
 
 def in_three_states(prediction):
-    return replace(prediction, alphabet=SS3, state_probabilities=prediction.probabilities)
+    return replace(prediction, predicted=(prediction.main,))
 
 
 def test_figures_agree_with_scikit_learn():
@@ -68,8 +69,8 @@ def test_figures_agree_with_scikit_learn():
 def test_calibration_errors_of_opposite_sign_do_not_cancel():
     # Half the residues claim 0.9 and are right half the time; the others claim 0.5 and are always right.
     probabilities = np.array([[0.9, 0.05, 0.05]] * 4 + [[0.5, 0.25, 0.25]] * 4, np.float32)
-    prediction = ssp.Prediction("a", "A" * 8, SS3, probabilities, np.zeros(8), "m")
-    scores = ssp.score_predictions([prediction], [Chain("a", "A" * 8, "HHCCHHHH", SS3, "1" * 8)])
+    prediction = prediction_of("a", "A" * 8, SS3, probabilities, np.zeros(8), "m")
+    scores = ssp.score_predictions([prediction], [chain_of("a", "A" * 8, "HHCCHHHH", SS3, "1" * 8)])
     assert scores.ece == pytest.approx((0.4 + 0.5) / 2)
     assert scores.intervals == {}
     assert scores.classes["E"].recall is None
@@ -107,28 +108,28 @@ def test_either_side_in_three_states_makes_the_scores_three_state():
     full = ssp.score_predictions(predictions, chains)
     for scores in [
         ssp.score_predictions(map(in_three_states, predictions), chains),
-        ssp.score_predictions(predictions, [replace(c, labels=c.ss3, alphabet=SS3) for c in chains]),
+        ssp.score_predictions(predictions, [relabelled(c, labels=c.ss3, alphabet=SS3) for c in chains]),
     ]:
         assert (scores.q3, scores.kl, scores.kl3, scores.ece) == (full.q3, full.kl3, full.kl3, full.ece)
         assert json.loads(json.dumps(scores.as_dict(), allow_nan=False))["q8"] is None
 
 
 def test_own_labels():
-    predictions, chains = simulate(Alphabet("disorder", "DO"))
+    predictions, chains = simulate(States("disorder", "DO"))
     scores = ssp.score_predictions(predictions, chains)
     right = scored(chains, [c.labels for c in chains]) == scored(chains, [p.states for p in predictions])
     assert scores.accuracy == pytest.approx(100 * right.mean())
     assert (scores.q3, scores.kl3, list(scores.classes)) == (None, None, ["D", "O"])
-    stranger = replace(chains[0], labels="M" * len(chains[0].mask), alphabet=Alphabet("disorder", "M"))
+    stranger = relabelled(chains[0], labels="M" * len(chains[0].mask), alphabet=States("disorder", "M"))
     with pytest.raises(ssp.InputError, match="'c0' has the label 'M'"):
         ssp.score_predictions(predictions[:1], [stranger])
     with pytest.raises(ssp.InputError, match="of disorder, but the chains are labelled with ss3"):
-        ssp.score_predictions(predictions[:1], [replace(stranger, alphabet=SS3)])
+        ssp.score_predictions(predictions[:1], [relabelled(stranger, alphabet=SS3)])
 
 
 def test_wholly_masked_chains_are_left_out():
     predictions, chains = simulate(chains=3)
-    chains[1] = replace(chains[1], mask="0" * len(chains[1].mask))
+    chains[1] = relabelled(chains[1], mask="0" * len(chains[1].mask))
     assert ssp.score_predictions(predictions, chains) == ssp.score_predictions(predictions[::2], chains[::2])
     with pytest.raises(ssp.InputError, match="nothing to score"):
         ssp.score_predictions(predictions[1:2], chains[1:2])
@@ -152,7 +153,7 @@ def test_pairing_finds_a_gain_that_separate_intervals_hide():
     for prediction, chain in zip(predictions, chains, strict=True):
         probabilities = prediction.state_probabilities.copy()
         probabilities[:2] = np.eye(3)[encode(chain.labels[:2], SS3.letters)]
-        better.append(replace(prediction, state_probabilities=probabilities))
+        better.append(replace(prediction, predicted=(replace(prediction.predicted[0], probabilities=probabilities),)))
     first, second = ssp.score_predictions(better, chains), ssp.score_predictions(predictions, chains)
     difference, (low, high), p = ssp.compare(first, second)["q3"]
     assert first.intervals["q3"][0] < second.q3

@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ssp
-from ssp.core.alphabet import SS3, SS8, encode
-from ssp.core.records import Chain
+from ssp.core.alphabet import encode
+from ssp.core.targets import SS3, SS8
+from tests.made_up import chain_of, prediction_of
 
 # Printed by Liu and Wang's SOV_refine.pl, to three decimals. The first eight are Table 1 of their paper.
 REFERENCE = [
@@ -34,8 +35,8 @@ def score(rows, alphabet=SS3):
     for observed, predicted, mask in rows:
         sequence = "A" * len(observed)
         one_hot = np.eye(len(alphabet), dtype=np.float32)[encode(predicted, alphabet.letters)]
-        chains.append(Chain("a", sequence, observed, alphabet, mask or "1" * len(observed)))
-        predictions.append(ssp.Prediction("a", sequence, alphabet, one_hot, np.zeros(len(sequence)), "m"))
+        chains.append(chain_of("a", sequence, observed, alphabet, mask or "1" * len(observed)))
+        predictions.append(prediction_of("a", sequence, alphabet, one_hot, np.zeros(len(sequence)), "m"))
     return ssp.score_predictions(predictions, chains)
 
 

@@ -6,8 +6,10 @@ from itertools import permutations
 import pytest
 
 import ssp
-from ssp.core.alphabet import AMINO_ACIDS, SS3
+from ssp.core.alphabet import AMINO_ACIDS
+from ssp.core.targets import SS3
 from ssp.homology import mmseqs
+from tests.made_up import chain_of
 from tests.structures.samples import LABELLED, ROOT, needs_mmseqs
 
 pytestmark = needs_mmseqs
@@ -19,7 +21,7 @@ UNRELATED = list(ssp.read_fasta(ROOT / "data" / "unlabelled.fasta.gz"))[:20]
 
 
 def chain(name, sequence, cluster=None):
-    return ssp.Chain(name, sequence, "C" * len(sequence), SS3, "1" * len(sequence), cluster)
+    return chain_of(name, sequence, "C" * len(sequence), SS3, "1" * len(sequence), cluster)
 
 
 def mutant(sequence, rate, seed=0):

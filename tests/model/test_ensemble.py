@@ -8,6 +8,7 @@ from scipy.stats import entropy, gmean
 
 import ssp
 from ssp.core.alphabet import AMINO_ACIDS, RESIDUE_LETTERS
+from ssp.core.targets import SS8
 from ssp.model.ensemble import FLANK, Ensemble
 
 CLASSIC = ssp.load("classic")
@@ -35,7 +36,7 @@ def random_weights(dtype):
 
 
 def test_classic_is_seven_members_of_13203_parameters():
-    weights = CLASSIC.contents.ensemble.weights
+    weights = CLASSIC.contents.ensembles[0].weights
     assert weights["hidden"].shape == (7, 50, 260)
     assert sum(array.size for array in weights.values()) == 7 * 13_203
 
@@ -43,7 +44,7 @@ def test_classic_is_seven_members_of_13203_parameters():
 @given(st.text(RESIDUE_LETTERS, min_size=1, max_size=29))
 def test_classic_is_the_dissertations_predictor(sequence):
     one_hot = np.array([[letter == acid for acid in AMINO_ACIDS] for letter in sequence], float)
-    members = member_probabilities(CLASSIC.contents.ensemble.weights, one_hot)
+    members = member_probabilities(CLASSIC.contents.ensembles[0].weights, one_hot)
     pool = gmean(members) / gmean(members).sum(axis=1, keepdims=True)
     prediction = CLASSIC.predict(sequence)
     np.testing.assert_allclose(prediction.probabilities, pool, atol=1e-5)
@@ -54,27 +55,29 @@ def test_classic_is_the_dissertations_predictor(sequence):
 def test_pool_error_is_member_error_less_ambiguity(lengths):
     weights = random_weights(np.float64)
     features = np.random.default_rng(1).normal(size=(sum(lengths), 9))
-    rows = Ensemble(weights).predict(features, np.array(lengths), "cpu")
+    (track,) = Ensemble(weights, (SS8,)).predict(features, np.array(lengths), "cpu")
     chains = np.split(features, np.cumsum(lengths)[:-1])
     members = np.concatenate([member_probabilities(weights, chain) for chain in chains], axis=1)
     # Each column is the identity for one choice of the true state.
-    np.testing.assert_allclose(-np.log(rows[:, :-1]), -np.log(members).mean(axis=0) - rows[:, -1:], atol=1e-12)
+    np.testing.assert_allclose(
+        -np.log(track.probabilities), -np.log(members).mean(axis=0) - track.ambiguity[:, None], atol=1e-12
+    )
 
 
 def test_linear_pool_is_the_mean_of_the_members():
     weights, features = random_weights(np.float64), np.random.default_rng(1).normal(size=(30, 9))
-    rows = Ensemble(weights, "lap").predict(features, np.array([30]), "cpu")
-    assert rows[:, :-1] == pytest.approx(member_probabilities(weights, features).mean(axis=0))
+    (track,) = Ensemble(weights, (SS8,), "lap").predict(features, np.array([30]), "cpu")
+    assert track.probabilities == pytest.approx(member_probabilities(weights, features).mean(axis=0))
 
 
 def test_torch_and_numpy_run_the_same_network():
     weights = random_weights(np.float32)
     features = np.random.default_rng(1).normal(size=(4, 10 + 2 * FLANK, 9)).astype(np.float32)
     present = (features[..., 0] > -1).astype(np.float32)
-    in_torch = Ensemble({name: torch.tensor(array) for name, array in weights.items()})
+    in_torch = Ensemble({name: torch.tensor(array) for name, array in weights.items()}, (SS8,))
     np.testing.assert_allclose(
-        in_torch.log_probabilities(torch.tensor(features), torch.tensor(present)),
-        Ensemble(weights).log_probabilities(features, present),
+        in_torch.log_probabilities(torch.tensor(features), torch.tensor(present))[0],
+        Ensemble(weights, (SS8,)).log_probabilities(features, present)[0],
         atol=1e-5,
     )
 
@@ -82,10 +85,10 @@ def test_torch_and_numpy_run_the_same_network():
 @given(st.lists(st.integers(1, 40), min_size=1, max_size=4))
 def test_tensors_predict_what_arrays_do(lengths):
     weights, features = random_weights(np.float64), np.random.default_rng(1).normal(size=(sum(lengths), 9))
-    in_torch = Ensemble({name: torch.tensor(array) for name, array in weights.items()})
+    in_torch = Ensemble({name: torch.tensor(array) for name, array in weights.items()}, (SS8,))
     np.testing.assert_allclose(
-        in_torch.predict(torch.tensor(features), np.array(lengths), "cpu"),
-        Ensemble(weights).predict(features, np.array(lengths), "cpu"),
+        in_torch.predict(torch.tensor(features), np.array(lengths), "cpu")[0].probabilities,
+        Ensemble(weights, (SS8,)).predict(features, np.array(lengths), "cpu")[0].probabilities,
         atol=1e-12,
     )
 
@@ -93,5 +96,5 @@ def test_tensors_predict_what_arrays_do(lengths):
 def test_training_reads_the_windows_of_section_11_2():
     weights, features = random_weights(np.float64), np.random.default_rng(1).normal(size=(30, 9))
     flanked = np.pad(features, ((FLANK, FLANK), (0, 0)), constant_values=5)
-    opinions = Ensemble(weights).log_probabilities(flanked[None], np.pad(np.ones(30), FLANK)[None])
+    (opinions,) = Ensemble(weights, (SS8,)).log_probabilities(flanked[None], np.pad(np.ones(30), FLANK)[None])
     np.testing.assert_allclose(np.exp(opinions), member_probabilities(weights, features), atol=1e-12)

@@ -21,7 +21,7 @@ def test_a_saved_model_predicts_the_same(name, tmp_path):
     model.save(tmp_path / "copy.h5")
     copy = ssp.load(tmp_path / "copy.h5")
     assert np.array_equal(copy.predict(SEQUENCE).state_probabilities, model.predict(SEQUENCE).state_probabilities)
-    assert copy.contents.training == model.contents.training
+    assert copy.contents.ensembles[0].training == model.contents.ensembles[0].training
 
 
 @pytest.mark.parametrize("name", ["first", "sparse", "compact", "esm2", "own-labels"])

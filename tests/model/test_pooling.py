@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 
 import ssp
 from ssp.core.alignment import Alignment, Row
-from ssp.core.alphabet import AMINO_ACIDS, SS3
+from ssp.core.alphabet import AMINO_ACIDS
+from ssp.core.targets import SS3
 from ssp.model.pooling import MAX_SEQUENCES
+from tests.made_up import prediction_of
 
 UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
 NEDD8 = "MLIKVKTLTGKEIEIDIEPTDKVERIKERVEEKEGIPPQQQRLIYSGKQMNDEKTAADYKILGGSVLHLVLALRGG"
@@ -27,7 +29,7 @@ class ByLetter:
         for id, sequence in proteins:
             self.seen.append(sequence)
             probabilities = np.array([self.opinions[letter] for letter in sequence])
-            yield ssp.Prediction(id, sequence, SS3, probabilities, np.full(len(sequence), 0.01, np.float32), "toy")
+            yield prediction_of(id, sequence, SS3, probabilities, np.full(len(sequence), 0.01, np.float32), "toy")
 
 
 def a3m(*texts):

@@ -7,12 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ssp
-from ssp.core.alphabet import RESIDUE_LETTERS, SS3, SS8, Alphabet
-from ssp.core.records import Chain
+from ssp.core.alphabet import RESIDUE_LETTERS
+from ssp.core.targets import SS3, SS8, States
 from ssp.read import table
+from tests.made_up import chain_of
 
 CLEAN = "id\tsequence\tss8\tss3\tmask\n007\tMKEVA\tCHGEC\tCHHEC\t01111\nNA\tGAV\tCTB\tCCE\t111\n"
-CHAINS = [Chain("007", "MKEVA", "CHGEC", SS8, "01111"), Chain("NA", "GAV", "CTB", SS8, "111")]
+CHAINS = [chain_of("007", "MKEVA", "CHGEC", SS8, "01111"), chain_of("NA", "GAV", "CTB", SS8, "111")]
 
 
 @pytest.fixture
@@ -88,7 +89,7 @@ def test_refusals_name_the_cause(read, text, message):
 
 def test_the_output_of_a_three_state_model(read):
     text = "id\tsequence\tss3\tss8\tconfidence\na\tMKE\tCHH\t\t098\n"
-    assert read(text) == [Chain("a", "MKE", "CHH", SS3, "111")]
+    assert read(text) == [chain_of("a", "MKE", "CHH", SS3, "111")]
 
 
 def test_three_states_on_request_or_when_a_row_lacks_eight(read):
@@ -99,7 +100,7 @@ def test_three_states_on_request_or_when_a_row_lacks_eight(read):
 
 def test_own_labels_keep_their_case_and_ignore_what_is_masked(read):
     chains = read("id,sequence,Membrane,mask\na,MKEV,?iML,0111\nb,GA,o-,11\n", labels="membrane")
-    assert {chain.alphabet for chain in chains} == {Alphabet("membrane", "-LMio")}
+    assert {chain.alphabet for chain in chains} == {States("membrane", "-LMio")}
     assert [chain.labels for chain in chains] == ["-iML", "o-"]
 
 
@@ -124,7 +125,7 @@ def datasets(draw):
             for letters in (RESIDUE_LETTERS, alphabet.letters, "01")
         )
         identifier = draw(st.text('aβ0=",;\t<# ', min_size=1).map(str.strip).filter(bool))
-        chains.append(Chain(identifier, sequence, labels, alphabet, mask, draw(st.sampled_from([None, "1"]))))
+        chains.append(chain_of(identifier, sequence, labels, alphabet, mask, draw(st.sampled_from([None, "1"]))))
     return chains
 
 
@@ -136,7 +137,7 @@ def test_round_trip(chains, name):
 
 
 def test_writes_excel_tab(tmp_path):
-    chain = Chain('a,b"c', "MK", "DO", Alphabet("disorder", "DO"), "11")
+    chain = chain_of('a,b"c', "MK", "DO", States("disorder", "DO"), "11")
     ssp.write_dataset([chain], tmp_path / "own.tsv")
     with (tmp_path / "own.tsv").open(newline="") as stream:
         rows = list(csv.DictReader(stream, dialect="excel-tab"))
@@ -147,5 +148,5 @@ def test_writes_excel_tab(tmp_path):
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     (tmp_path / "data.tsv").write_text(CLEAN)
     with pytest.raises(UnicodeEncodeError):
-        ssp.write_dataset([CHAINS[0], Chain("\ud800", "M", "C", SS8, "1")], tmp_path / "data.tsv")
+        ssp.write_dataset([CHAINS[0], chain_of("\ud800", "M", "C", SS8, "1")], tmp_path / "data.tsv")
     assert [path.read_text() for path in tmp_path.iterdir()] == [CLEAN]

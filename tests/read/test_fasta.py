@@ -16,10 +16,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ssp
-from ssp.core.alphabet import RESIDUE_LETTERS, SS3
-from ssp.core.records import MAX_LENGTH, Chain, Protein
+from ssp.core.alphabet import RESIDUE_LETTERS
+from ssp.core.records import MAX_LENGTH, Protein
+from ssp.core.targets import SS3
 from ssp.read import fasta
 from ssp.read.fasta import as_protein, check_fasta
+from tests.made_up import chain_of
 
 TRP_CAGE = "NLYIQWLKDGGPSSGRPPPS"
 STATES = "CHHHHHHHCCHHHCCCCCCC"
@@ -170,7 +172,7 @@ def test_check_fasta_counts_quietly_and_leaves_pipes_alone(tmp_path):
         (Protein("a", "mkv"), "a"),
         (("a", "MKV"), "a"),
         (("a", Seq("MKV")), "a"),
-        (Chain("a", "MKV", "CCC", SS3, "111"), "a"),
+        (chain_of("a", "MKV", "CCC", SS3, "111"), "a"),
     ],
 )
 def test_as_protein(item, identifier):

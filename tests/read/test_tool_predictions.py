@@ -5,10 +5,10 @@ import math
 import pytest
 
 import ssp
-from ssp.core.alphabet import SS3, SS8, Alphabet
-from ssp.core.records import Chain
+from ssp.core.targets import SS3, SS8, States
+from tests.made_up import chain_of
 
-CHAINS = [Chain("a", "MKEU", "CHGC", SS8, "1111"), Chain("b", "GAV", "EEC", SS8, "111")]
+CHAINS = [chain_of("a", "MKEU", "CHGC", SS8, "1111"), chain_of("b", "GAV", "EEC", SS8, "111")]
 HEADER = "# PSIPRED VFORMAT (PSIPRED V4.0)\n\n"
 # The scores do not sum to 1, and the third letter is not the best score.
 SS2_A = HEADER + (
@@ -42,7 +42,7 @@ def test_many_proteins_in_one_file_under_any_name(score):
 
 
 def test_a_score_of_zero_is_taken_as_rounded(score):
-    scores = score("1 M H 0.000 1.000 0.000\n", "a.ss2", [Chain("a", "M", "C", SS3, "1")])
+    scores = score("1 M H 0.000 1.000 0.000\n", "a.ss2", [chain_of("a", "M", "C", SS3, "1")])
     assert scores.kl == pytest.approx(-math.log(0.0005 / 1.001))
 
 
@@ -60,7 +60,7 @@ def test_the_id_decides_between_predictions_of_one_sequence(score):
 
 
 def test_own_labels(score):
-    chains = [Chain("a", "MKEV", "OOOO", Alphabet("Disorder", "O"), "1111")]
+    chains = [chain_of("a", "MKEV", "OOOO", States("Disorder", "O"), "1111")]
     assert score("id,disorder\na,DOOO\n", chains=chains).accuracy == 75
 
 

@@ -6,13 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ssp
-from ssp.core.alphabet import SS3, SS8, Alphabet
+from ssp.core.targets import SS3, SS8, States
 from ssp.training import features
 from ssp.training import trainer as loop
 from ssp.training.corpus import UNSCORED, labelled_pieces
 from ssp.training.folds import chain_folds
 from ssp.training.recipe import METHODS, default_recipe
 from ssp.training.schedules import schedule_of
+from tests.made_up import chain_of, relabelled
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +25,9 @@ def train(proteins):
 
 
 def weights_of(model):
-    return np.concatenate([array.reshape(len(array), -1) for array in model.contents.ensemble.weights.values()], axis=1)
+    return np.concatenate(
+        [array.reshape(len(array), -1) for array in model.contents.ensembles[0].weights.values()], axis=1
+    )
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -44,30 +47,32 @@ def test_the_seed_decides_the_model(train, rule_chains):
 @pytest.mark.parametrize("encoder", ["sparse", "compact"])
 def test_no_member_learns_from_its_own_fold(train, rule_chains, encoder):
     folds = chain_folds(rule_chains, seed=0)
-    relabelled = [
-        replace(c, labels=c.labels[::-1]) if fold == 3 else c for c, fold in zip(rule_chains, folds, strict=True)
+    changed = [
+        relabelled(c, labels=c.labels[::-1]) if fold == 3 else c for c, fold in zip(rule_chains, folds, strict=True)
     ]
-    before, after = (weights_of(train(chains, encoder, epochs=1)) for chains in (rule_chains, relabelled))
+    before, after = (weights_of(train(chains, encoder, epochs=1)) for chains in (rule_chains, changed))
     assert (before == after).all(axis=1).tolist() == [member == 3 for member in range(7)]
 
 
 def test_masked_labels_are_never_read(train, rule_chains):
-    masked = [replace(chain, mask="0" * 10 + chain.mask[10:]) for chain in rule_chains]
-    changed = [replace(chain, labels="E" * 10 + chain.labels[10:]) for chain in masked]
+    masked = [relabelled(chain, mask="0" * 10 + chain.mask[10:]) for chain in rule_chains]
+    changed = [relabelled(chain, labels="E" * 10 + chain.labels[10:]) for chain in masked]
     assert np.array_equal(weights_of(train(masked, epochs=1)), weights_of(train(changed, epochs=1)))
 
 
 def test_the_kept_epoch_has_the_lowest_estimate_and_its_figures_are_true(train, rule_chains, proteins):
     rng = np.random.default_rng(0)
-    noise = [replace(chain, labels="".join(rng.permutation(list(chain.labels)))) for chain in rule_chains]
+    noise = [relabelled(chain, labels="".join(rng.permutation(list(chain.labels)))) for chain in rule_chains]
     model = train(noise, epochs=6)
-    training = model.contents.training
+    training = model.contents.ensembles[0].training
     kept = training["kept"]
     assert kept == min(training["history"], key=lambda epoch: epoch["estimate"]) != training["history"][-1]
 
     held_out = []
     for member in range(7):
-        alone = ssp.Model("", replace(model.contents, ensemble=model.contents.ensemble.member(member)), model.runtime)
+        alone = ssp.Model(
+            "", replace(model.contents, ensembles=(model.contents.ensembles[0].member(member),)), model.runtime
+        )
         own = [chain for chain, fold in zip(noise, chain_folds(noise, 0), strict=True) if fold == member]
         held_out.append(ssp.evaluate(alone, own).kl)
     ambiguity = np.concatenate([prediction.ambiguity for prediction in model.predict_many(proteins[:3])]).mean()
@@ -75,17 +80,17 @@ def test_the_kept_epoch_has_the_lowest_estimate_and_its_figures_are_true(train, 
 
 
 def test_streaming_from_the_cache_learns_as_well(train, rule_chains, monkeypatch):
-    in_memory = train(rule_chains, "compact", epochs=4).contents.training["kept"]["estimate"]
+    in_memory = train(rule_chains, "compact", epochs=4).contents.ensembles[0].training["kept"]["estimate"]
     monkeypatch.setattr(features, "_CPU_MEMORY", 400_000)
-    streamed = train(rule_chains, "compact", epochs=4).contents.training["kept"]["estimate"]
+    streamed = train(rule_chains, "compact", epochs=4).contents.ensembles[0].training["kept"]["estimate"]
     assert streamed != in_memory
     assert streamed == pytest.approx(in_memory, rel=0.1)
 
 
 def test_the_users_own_labels(train, rule_chains, tmp_path):
-    own = Alphabet("membrane", "im")
+    own = States("membrane", "im")
     marks = str.maketrans(SS8.letters, "mmmiiiii")
-    chains = [replace(chain, labels=chain.labels.translate(marks), alphabet=own) for chain in rule_chains]
+    chains = [relabelled(chain, labels=chain.labels.translate(marks), alphabet=own) for chain in rule_chains]
     train(chains[:35]).save(tmp_path / "own.h5")
     model = ssp.load(tmp_path / "own.h5")
     assert model.alphabet == own
@@ -149,7 +154,7 @@ def test_clusters_and_identical_sequences_stay_in_one_fold(rule_chains, extra):
 
 @given(st.integers(1, 5000))
 def test_each_residue_of_a_long_chain_is_scored_once(length):
-    chain = ssp.Chain("long", "A" * length, "H" * length, SS3, "1" * length)
+    chain = chain_of("long", "A" * length, "H" * length, SS3, "1" * length)
     assert sum((piece.labels != UNSCORED).sum() for piece in labelled_pieces(chain, 0, 256)) == length
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ssp.compute.devices import is_fast_in_bfloat16
 from ssp.compute.pieces import cut
 from ssp.compute.progress import progress
 from ssp.compute.runtime import Runtime, to_numpy
@@ -18,7 +19,6 @@ from ssp.compute.threads import torch_threads
 from ssp.core.errors import InputError
 from ssp.encoders import EncoderSpec
 from ssp.encoders.compact_network import LETTERS, Shape, forward
-from ssp.encoders.precision import is_fast_in_bfloat16
 from ssp.model.catalogue import model_path
 from ssp.model.file import read_model
 from ssp.read.fasta import as_protein

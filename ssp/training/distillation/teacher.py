@@ -37,13 +37,15 @@ class Teacher(Encoder):
             raise InputError(f"the teacher must be an ESM-2 model, not one with the {model.encoder.name} encoder")
         sample = next(batches(sequences[:: max(1, len(sequences) // 100)], _SAMPLE_RESIDUES))
         # The cache goes by revision and settings, which must then cover all that the features depend on.
-        identity = hashlib.sha256(b"".join([*map(str.encode, sample), *map(bytes, model.ensemble.weights.values())]))
+        identity = hashlib.sha256(
+            b"".join([*map(str.encode, sample), *map(bytes, model.ensembles[0].weights.values())])
+        )
         settings = model.encoder.settings | {"teacher": identity.hexdigest()}
         super().__init__(replace(model.encoder, settings=settings), runtime)
         self._esm = EsmEncoder(model.encoder, runtime)
-        self._ensemble = model.ensemble.to(self.device)
+        self._ensemble = model.ensembles[0].to(self.device)
         self.precision = self._esm.precision
-        self.parts = [len(model.alphabet), COMPONENTS, len(AMINO_ACIDS)]
+        self.parts = [len(model.targets[0]), COMPONENTS, len(AMINO_ACIDS)]
         self.width = sum(self.parts)
         hidden = torch.cat(
             [self._last_layer(self._esm.encode(batch)) for batch in batches(sample, self.batch_residues)]
@@ -55,7 +57,9 @@ class Teacher(Encoder):
 
     def encode(self, sequences: Sequence[str]) -> Tensor:
         features = self._esm.encode(sequences)
-        states = torch.as_tensor(self._ensemble.predict(features, lengths_of(sequences), self.device))[:, :-1]
+        states = torch.as_tensor(
+            self._ensemble.predict(features, lengths_of(sequences), self.device)[0].probabilities, device=self.device
+        )
         hidden = self._last_layer(features)
         shown = torch.tensor(encode("".join(sequences), AMINO_ACIDS), device=self.device)
         is_shown = shown[:, None] == torch.arange(len(AMINO_ACIDS), device=self.device)

@@ -3,12 +3,12 @@
 from html import escape
 from typing import NamedTuple
 
-from ssp.core.alphabet import Alphabet
 from ssp.core.prediction import Prediction
+from ssp.core.targets import States
 from ssp.write.drawing.shapes import shape
 from ssp.write.drawing.style import INK, MUTED, SANS, state_styles
 from ssp.write.drawing.tracks import CELL, COLUMNS, LEFT, WIDTH, Tracks
-from ssp.write.formats.writer import printable, producer
+from ssp.write.formats.writer import printable
 
 _LONGEST_TITLE = 70
 _HEADING_HEIGHT = 60
@@ -46,7 +46,7 @@ def figure(prediction: Prediction) -> Image:
         f'<title>{escape(title)}</title><rect width="{WIDTH}" height="{height}" fill="#fff"/>\n'
         f'<text x="{LEFT}" y="30" font-size="17" font-weight="bold" fill="{INK}">{escape(shortened)}</text>\n'
         f'<text x="{LEFT}" y="48" font-size="11" fill="{MUTED}">'
-        f"{escape(summary(prediction))} · {escape(printable(producer(prediction)))}</text>\n"
+        f"{escape(summary(prediction))} · {escape(printable(str(prediction.origin)))}</text>\n"
         f"{''.join(rows)}{key.elements}",
         height,
     )
@@ -72,7 +72,7 @@ def summary(prediction: Prediction) -> str:
     return " · ".join(facts)
 
 
-def legend(alphabet: Alphabet, top: int = 0) -> Image:
+def legend(alphabet: States, top: int = 0) -> Image:
     styles = state_styles(alphabet)
     keys = []
     for number, (state, style) in enumerate(styles.items()):

@@ -3,7 +3,7 @@
 from itertools import cycle
 from typing import NamedTuple
 
-from ssp.core.alphabet import Alphabet
+from ssp.core.targets import States
 
 INK = "#1c2430"
 MUTED = "#667080"
@@ -37,7 +37,7 @@ _LABEL_COLOURS = [
 ]
 
 
-def state_styles(alphabet: Alphabet) -> dict[str, StateStyle]:
+def state_styles(alphabet: States) -> dict[str, StateStyle]:
     """One for each letter of a prediction's ``labels``."""
     if alphabet.is_structure:
         return _STRUCTURE

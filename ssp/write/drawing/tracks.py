@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ssp.core.alphabet import SS3
 from ssp.core.prediction import Prediction
+from ssp.core.targets import SS3
 from ssp.write.drawing.shapes import shape
 from ssp.write.drawing.style import AMBIGUITY, INK, MONO, MUTED, RULE, state_styles
 

@@ -4,7 +4,7 @@ from typing import TextIO
 
 from ssp.core.alignment import Alignment, Row
 from ssp.core.prediction import Prediction
-from ssp.write.formats.writer import Writer, producer
+from ssp.write.formats.writer import Writer
 
 
 class A3mWriter(Writer[TextIO]):
@@ -12,7 +12,7 @@ class A3mWriter(Writer[TextIO]):
         alignment = prediction.alignment or Alignment([Row(prediction.id, prediction.sequence)])
         query = alignment.rows[0].text
         predicted = [
-            Row(f"ss_pred predicted by {producer(prediction)}", _by_column(prediction.ss3, query)),
+            Row(f"ss_pred predicted by {prediction.origin}", _by_column(prediction.ss3, query)),
             Row("ss_conf confidence", _by_column(prediction.confidence_digits, query)),
         ]
         kept = [row for row in alignment.annotations if row.id not in ("ss_pred", "ss_conf")]

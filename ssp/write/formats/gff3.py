@@ -5,14 +5,14 @@ from urllib.parse import quote
 
 from ssp.core.prediction import Prediction
 from ssp.write.formats.repeats import DistinctIds
-from ssp.write.formats.writer import Writer, producer
+from ssp.write.formats.writer import Writer
 
 _TERMS = {"H": "peptide_helix", "E": "beta_strand", "C": "peptide_coil"}
 
 
 class Gff3Writer(Writer[TextIO]):
     def begin(self, first: Prediction) -> None:
-        self.out.write(f"##gff-version 3\n# Predicted by {producer(first)}\n")
+        self.out.write(f"##gff-version 3\n# Predicted by {first.origin}\n")
         self._ids = DistinctIds("gff3")
         self._types_and_names = {
             state: (_TERMS[state], "")

@@ -7,8 +7,9 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from ssp.core.alphabet import Alphabet
-from ssp.core.prediction import Prediction
+from ssp.core.prediction import Origin, Prediction
+from ssp.core.targets import letters_target
+from ssp.core.tracks import Track
 from ssp.storage.container import create_container, open_container
 from ssp.storage.files import PathLike
 from ssp.write.formats.writer import Writer
@@ -71,7 +72,7 @@ class Hdf5Writer(Writer[Path]):
 def read_predictions(path: PathLike) -> Iterator[Prediction]:
     """The predictions in a file of the ``hdf5`` format, lazily and in order."""
     with open_container(path, KIND, FORMAT_VERSION) as file:
-        alphabet, model = Alphabet(file.attrs["alphabet"], file.attrs["letters"]), file.attrs["model"]
+        alphabet, model = letters_target(file.attrs["alphabet"], file.attrs["letters"]), file.attrs["model"]
         ids = file["id"].asstr()[()]
         offsets = np.cumsum([0, *file["length"][()]])
         datasets = [file[name] for name in ("sequence", "probabilities", "ambiguity")]
@@ -85,4 +86,6 @@ def read_predictions(path: PathLike) -> Iterator[Prediction]:
                 ids[first : first + _PROTEINS_PER_READ], *pieces, strict=True
             ):
                 sequence = residues.tobytes().decode()
-                yield Prediction(id, sequence, alphabet, probabilities.copy(), ambiguity.copy(), model)
+                yield Prediction(
+                    id, sequence, (Track(alphabet, probabilities.copy(), ambiguity.copy()),), Origin(model)
+                )

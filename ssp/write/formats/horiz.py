@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TextIO
 
 from ssp.core.prediction import Prediction
-from ssp.write.formats.writer import Writer, printable, producer
+from ssp.write.formats.writer import Writer, printable
 
 _BLOCK = 60
 # Orange and blue, which stay apart under colour blindness.
@@ -17,7 +17,7 @@ class HorizWriter(Writer[TextIO]):
     def write(self, prediction: Prediction) -> None:
         paint = _coloured if self.out.isatty() and not os.environ.get("NO_COLOR") else str
         digits = prediction.confidence_digits
-        header = f"# PSIPRED HFORMAT (PSIPRED format, written by {producer(prediction)}) {prediction.id}"
+        header = f"# PSIPRED HFORMAT (PSIPRED format, written by {prediction.origin}) {prediction.id}"
         self.out.write(printable(header) + "\n")
         for start in range(0, len(prediction), _BLOCK):
             end = min(start + _BLOCK, len(prediction))

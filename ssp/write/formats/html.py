@@ -14,7 +14,7 @@ from ssp.core.prediction import Prediction
 from ssp.write.drawing.figure import legend, overview, separate_rows, summary
 from ssp.write.drawing.style import state_styles
 from ssp.write.drawing.tracks import CELL, COLUMNS, LEFT, WIDTH
-from ssp.write.formats.writer import Writer, printable, producer
+from ssp.write.formats.writer import Writer, printable
 
 
 class HtmlWriter(Writer[TextIO]):
@@ -29,7 +29,7 @@ class HtmlWriter(Writer[TextIO]):
             Template(_asset("page.html")).substitute(
                 style=_asset("page.css"),
                 settings=escape(json.dumps(settings)),
-                producer=escape(printable(producer(first))),
+                producer=escape(printable(str(first.origin))),
                 legend=legend(first.alphabet).svg,
                 id=escape(printable(first.id)),
                 summary=escape(summary(first)),

@@ -4,12 +4,12 @@ from typing import TextIO
 
 from ssp.core.prediction import Prediction
 from ssp.write.formats.repeats import DistinctIds
-from ssp.write.formats.writer import Writer, one_word, producer
+from ssp.write.formats.writer import Writer, one_word
 
 
 class JalviewWriter(Writer[TextIO]):
     def begin(self, first: Prediction) -> None:
-        self.out.write(f"JALVIEW_ANNOTATION\n# Predicted by {producer(first)}\n")
+        self.out.write(f"JALVIEW_ANNOTATION\n# Predicted by {first.origin}\n")
         self._ids = DistinctIds("jalview")
 
     def write(self, prediction: Prediction) -> None:

@@ -7,13 +7,13 @@ from typing import TextIO
 import numpy as np
 from numpy.typing import NDArray
 
-from ssp.core.alphabet import SS3, SS8, Alphabet
 from ssp.core.prediction import Prediction
+from ssp.core.targets import SS3, SS8, States
 from ssp.write.formats.columns import Field, choices, decimals, join, letters, positions
 from ssp.write.formats.writer import Writer
 
 _PLACES = 4
-_NETSURFP_COLUMNS = {SS3: Alphabet("q3", "HEC"), SS8: Alphabet("q8", "GHIBESTC")}
+_NETSURFP_COLUMNS = {SS3: States("q3", "HEC"), SS8: States("q8", "GHIBESTC")}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -39,7 +39,7 @@ class CsvWriter(Writer[TextIO]):
         self.out.write(id_cell + join(*fields, "\n").replace("\n", "\n" + id_cell, len(prediction) - 1))
 
 
-def _distributions(prediction: Prediction) -> dict[Alphabet, NDArray[np.float32]]:
+def _distributions(prediction: Prediction) -> dict[States, NDArray[np.float32]]:
     """Three states and then eight, or the model's one alphabet."""
     alphabet = prediction.alphabet
     return {alphabet.reported: prediction.probabilities, alphabet: prediction.state_probabilities}

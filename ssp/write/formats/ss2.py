@@ -2,10 +2,10 @@
 
 from typing import TextIO
 
-from ssp.core.alphabet import SS3
 from ssp.core.prediction import Prediction
+from ssp.core.targets import SS3
 from ssp.write.formats.columns import decimals, join, letters, positions
-from ssp.write.formats.writer import Writer, producer
+from ssp.write.formats.writer import Writer
 
 _COLUMN_ORDER = [SS3.letters.index(state) for state in "CHE"]
 
@@ -13,7 +13,7 @@ _COLUMN_ORDER = [SS3.letters.index(state) for state in "CHE"]
 class Ss2Writer(Writer[TextIO]):
     def write(self, prediction: Prediction) -> None:
         # Rosetta requires exactly these first four words.
-        self.out.write(f"# PSIPRED VFORMAT (PSIPRED format, written by {producer(prediction)})\n\n")
+        self.out.write(f"# PSIPRED VFORMAT (PSIPRED format, written by {prediction.origin})\n\n")
         position = positions(len(prediction), width=4)
         scores = decimals(prediction.probabilities[:, _COLUMN_ORDER], 3, before="  ")
         self.out.write(

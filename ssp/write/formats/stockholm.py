@@ -3,7 +3,7 @@
 from typing import TextIO
 
 from ssp.core.prediction import Prediction
-from ssp.write.formats.writer import Writer, one_word, producer
+from ssp.write.formats.writer import Writer, one_word
 
 
 class StockholmWriter(Writer[TextIO]):
@@ -17,6 +17,6 @@ class StockholmWriter(Writer[TextIO]):
             rows.append((f"#=GR {name} ss8", prediction.ss8))
         rows.append((f"#=GR {name} confidence", prediction.confidence_digits))
         width = max(len(label) for label, _ in rows)
-        self.out.write(f"# STOCKHOLM 1.0\n#=GF ID {name}\n#=GF CC Predicted by {producer(prediction)}\n")
+        self.out.write(f"# STOCKHOLM 1.0\n#=GF ID {name}\n#=GF CC Predicted by {prediction.origin}\n")
         self.out.writelines(f"{label:{width}} {text}\n" for label, text in rows)
         self.out.write("//\n")

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from typing import Generic, TypeVar
 
-import ssp
 from ssp.core.prediction import Prediction
 
 Destination = TypeVar("Destination")
@@ -26,11 +25,6 @@ class Writer(ABC, Generic[Destination]):
 
     def close(self) -> None:
         """Release what the writer opened itself, whether or not it reached the end."""
-
-
-def producer(prediction: Prediction) -> str:
-    """The program, its version and the model, on one line."""
-    return " ".join(f"ssp {ssp.__version__}, model {prediction.model}".split())
 
 
 def printable(text: str) -> str:

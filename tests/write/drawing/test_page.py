@@ -6,7 +6,7 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.ui import WebDriverWait
 
 import ssp
-from ssp.core.alphabet import SS8
+from ssp.core.targets import SS8
 from tests.made_up import AWKWARD_IDS, OWN_LABELS, made_up, needs
 
 pytestmark = needs("chromium", "chromedriver")

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 import ssp
-from ssp.core.alphabet import SS8
+from ssp.core.targets import SS8
 from tests.made_up import made_up, needs, with_states, written
 
 ALIGNMENT = """\

@@ -7,7 +7,7 @@ from Bio import Align, AlignIO, SeqIO
 from hypothesis import given
 
 import ssp
-from ssp.core.alphabet import SS8
+from ssp.core.targets import SS8
 from tests.made_up import AWKWARD_IDS, OWN_LABELS, made_up, needs, predictions, with_states, written
 
 

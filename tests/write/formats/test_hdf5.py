@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import ssp
-from ssp.core.alphabet import SS3, SS8
+from ssp.core.targets import SS3, SS8
 from tests.made_up import AWKWARD_IDS, OWN_LABELS, made_up
 
 STORED = Path(__file__).parents[2] / "fixtures" / "format1" / "predictions.h5"

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 
 import ssp
-from ssp.core.alphabet import SS3, SS8
+from ssp.core.targets import SS3, SS8
 from tests.made_up import AWKWARD_IDS, OWN_LABELS, made_up, predictions, written
 
 ROUNDING = 5.1e-5

@@ -5,7 +5,6 @@ from Bio.SeqFeature import SeqFeature, SimpleLocation
 from Bio.SeqRecord import SeqRecord
 
 from ssp.core.prediction import Prediction
-from ssp.write.formats.writer import producer
 
 # UniProt's feature keys. Like UniProt, we leave coil unmarked.
 _FEATURE_TYPES = {"H": "HELIX", "E": "STRAND"}
@@ -18,7 +17,7 @@ def to_seqrecord(prediction: Prediction) -> SeqRecord:
         id=prediction.id,
         name=prediction.id,
         description="",
-        annotations={"molecule_type": "protein", "comment": f"Predicted by {producer(prediction)}"},
+        annotations={"molecule_type": "protein", "comment": f"Predicted by {prediction.origin}"},
     )
     # Biopython writes this key as the SS line of a Stockholm file.
     record.letter_annotations["secondary_structure" if alphabet.is_structure else alphabet.name] = prediction.labels

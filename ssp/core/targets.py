@@ -1,0 +1,204 @@
+"""What a model predicts of each residue.
+
+Every target is a set of classes. A number or an angle has bins for classes, so that the loss, the pool, the
+ambiguity and all blending handle probabilities alone, and no angle is ever averaged.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, ClassVar, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ssp.core.alphabet import decode, encode
+
+# A letter or a number for each residue.
+Values: TypeAlias = str | NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Target(ABC):
+    """A name, its classes, and the ways from a label to a class and from probabilities to what the user sees.
+
+    A subclass that sets ``kind`` is stored in files under that word, with its fields.
+    """
+
+    name: str
+
+    kind: ClassVar[str]
+    kinds: ClassVar[dict[str, type["Target"]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        if "kind" in vars(cls):
+            Target.kinds[cls.kind] = cls
+
+    @abstractmethod
+    def __len__(self) -> int:
+        """The number of classes."""
+
+    @abstractmethod
+    def classes(self, labels: Any) -> NDArray[np.integer]:
+        """The class of each label."""
+
+    @abstractmethod
+    def values(self, probabilities: NDArray[np.float32]) -> Values:
+        """What the user sees of (residues, classes) probabilities."""
+
+    @property
+    def coarser(self) -> "Coarser | None":
+        """Another target that follows from this one, as three states do from eight."""
+        return None
+
+    @property
+    def is_structure(self):  # transitional
+        return isinstance(self, Structure)
+
+    @property
+    def reported(self):  # transitional
+        return self.coarser.target if self.coarser else self
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"kind": self.kind} | {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @staticmethod
+    def from_dict(stored: dict[str, Any]) -> "Target | None":
+        """The inverse of :meth:`as_dict`, or None for a kind or a field that this release does not know."""
+        settings = {key: tuple(value) if isinstance(value, list) else value for key, value in stored.items()}
+        kind = Target.kinds.get(settings.pop("kind"))
+        return kind(**settings) if kind and settings.keys() <= {field.name for field in fields(kind)} else None
+
+
+@dataclass(frozen=True)
+class States(Target):
+    """Classes that are ASCII letters. The user sees the likeliest.
+
+    Examples
+    --------
+    >>> States("buried", "ny").values(np.float32([[0.9, 0.1], [0.3, 0.7]]))
+    'ny'
+    """
+
+    letters: str
+    kind = "states"
+
+    def __len__(self) -> int:
+        return len(self.letters)
+
+    def classes(self, labels: str) -> NDArray[np.uint8]:
+        return encode(labels, self.letters)
+
+    def values(self, probabilities: NDArray[np.float32]) -> str:
+        return decode(probabilities.argmax(axis=1), self.letters)
+
+
+@dataclass(frozen=True)
+class Structure(States):
+    """DSSP's states of secondary structure."""
+
+    kind = "structure"
+
+    @property
+    def coarser(self) -> "Coarser | None":
+        return _THREE_OF_EIGHT if self.name == SS8.name else None
+
+
+@dataclass(frozen=True)
+class Coarser:
+    """``letters`` has the letter in ``target`` of each of the finer target's ``fine`` letters."""
+
+    target: States
+    fine: str
+    letters: str
+
+    @cached_property
+    def matrix(self) -> NDArray[np.float32]:
+        """The finer probabilities times this are the coarser ones."""
+        return np.eye(len(self.target), dtype=np.float32)[self.target.classes(self.letters)]
+
+    def reduce(self, labels: str) -> str:
+        return labels.translate(str.maketrans(self.fine, self.letters))
+
+
+@dataclass(frozen=True)
+class Numbers(Target):
+    """Bins that meet at ``edges``, each standing for one of ``centres``. The user sees the mean.
+
+    Examples
+    --------
+    >>> Numbers.evenly("rsa", 0, 1, bins=2).values(np.float32([[1, 0], [0.5, 0.5]]))
+    array([0.25, 0.5 ], dtype=float32)
+    """
+
+    edges: tuple[float, ...]
+    centres: tuple[float, ...]
+    kind = "numbers"
+
+    @classmethod
+    def evenly(cls, name: str, low: float, high: float, bins: int) -> "Numbers":
+        points = np.linspace(low, high, 2 * bins + 1).tolist()
+        return cls(name, edges=tuple(points[2:-1:2]), centres=tuple(points[1::2]))
+
+    def __len__(self) -> int:
+        return len(self.centres)
+
+    def classes(self, labels: NDArray[np.float32]) -> NDArray[np.intp]:
+        return np.searchsorted(np.float32(self.edges), labels, side="right")
+
+    def values(self, probabilities: NDArray[np.float32]) -> NDArray[np.float32]:
+        return probabilities @ np.asarray(self.centres, np.float32)
+
+
+@dataclass(frozen=True)
+class Angles(Target):
+    """An even number of equal bins, from −180° round the circle. The user sees the circular median.
+
+    The median has the least expected absolute error. A mean would fall between helix and strand, where no residue is.
+
+    Examples
+    --------
+    >>> Angles("phi", bins=4).values(np.float32([[0, 1, 0, 0], [0.5, 0, 0, 0.5]]))
+    array([ -45., -180.], dtype=float32)
+    """
+
+    bins: int = 36
+    kind = "angles"
+
+    def __len__(self) -> int:
+        return self.bins
+
+    def classes(self, labels: NDArray[np.float32]) -> NDArray[np.intp]:
+        return np.floor((labels + 180) * (self.bins / 360)).astype(np.intp) % self.bins
+
+    def values(self, probabilities: NDArray[np.float32]) -> NDArray[np.float32]:
+        # With each bin's mass spread evenly, the expected error is a parabola from one edge to the next.
+        edge = (probabilities @ np.abs(self._offsets)).argmin(axis=1)
+        slopes = probabilities @ np.sign(self._offsets)
+        residues = np.arange(len(edge))
+        here = slopes[residues, edge]
+        downhill = np.where(here > 0, -1, 1)
+        there = slopes[residues, (edge + downhill) % self.bins]
+        share = np.divide(here, here - there, out=np.zeros_like(here), where=here * there < 0)
+        return ((edge + downhill * share) % self.bins * (360 / self.bins) - 180).astype(np.float32)
+
+    @cached_property
+    def _offsets(self) -> NDArray[np.float32]:
+        """(bins, edges): the short way round from each bin's centre to each edge, in bins."""
+        steps = np.arange(self.bins, dtype=np.float32)
+        return (steps - steps[:, None] - 0.5 + self.bins / 2) % self.bins - self.bins / 2
+
+
+SS3 = Structure("ss3", "HEC")
+SS8 = Structure("ss8", "HGIEBTSC")
+_THREE_OF_EIGHT = Coarser(SS3, SS8.letters, "HHHEECCC")
+
+
+def reduce_to_ss3(ss8: str) -> str:
+    """H, G and I are helix; E and B are strand; the rest is coil."""
+    return _THREE_OF_EIGHT.reduce(ss8)
+
+
+def letters_target(name: str, letters: str) -> States:
+    """The target of a name and its letters, which is all that files of format 1 hold."""
+    return next((each for each in (SS3, SS8) if (each.name, each.letters) == (name, letters)), States(name, letters))
