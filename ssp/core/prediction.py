@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import ssp
-from ssp.core.targets import SS3, SS8, Target, Values
+from ssp.core.areas import max_areas
+from ssp.core.targets import SS3, SS8, States, Target, Values
 from ssp.core.tracks import Segment, Track
 
 if TYPE_CHECKING:
@@ -46,6 +47,8 @@ class Prediction:
         The tracks as the model gives them. :attr:`tracks` adds those that follow from them.
     alignment
         The alignment that the prediction was pooled over, if any.
+    description
+        The header after the id.
 
     Examples
     --------
@@ -59,6 +62,7 @@ class Prediction:
     predicted: tuple[Track, ...]
     origin: Origin
     alignment: "Alignment | None" = field(default=None, repr=False)
+    description: str = ""
 
     def __len__(self) -> int:
         return len(self.sequence)
@@ -86,6 +90,37 @@ class Prediction:
     def ss8(self) -> str:
         """The eight DSSP states; empty unless the model has them."""
         return self._values(SS8.name, "")
+
+    @property
+    def rsa(self) -> NDArray[np.float32] | None:
+        """Relative solvent accessibility, from 0 to 1. Like those below, None if the model lacks it."""
+        return self._values("rsa")
+
+    @property
+    def asa(self) -> NDArray[np.float32] | None:
+        """Accessible surface area, in square ångströms."""
+        return self.rsa * max_areas(self.sequence) if isinstance(self.rsa, np.ndarray) else None
+
+    @property
+    def phi(self) -> NDArray[np.float32] | None:
+        """The backbone's dihedral angle φ, in degrees."""
+        return self._values("phi")
+
+    @property
+    def psi(self) -> NDArray[np.float32] | None:
+        """The backbone's dihedral angle ψ, in degrees."""
+        return self._values("psi")
+
+    @property
+    def disorder(self) -> NDArray[np.float32] | None:
+        """The probability that each residue is disordered."""
+        track = self.tracks.get("disorder")
+        return track.probabilities[:, 1] if track and track.target == States("disorder", "01") else None
+
+    @property
+    def membrane(self) -> str | None:
+        """H helix and B strand in the membrane, S signal peptide, i inside, o outside."""
+        return self._values("membrane")
 
     @property
     def probabilities(self) -> NDArray[np.float32]:

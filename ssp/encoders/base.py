@@ -40,6 +40,11 @@ class Encoder(ABC):
         np.empty(31 * 2**20, np.uint8)
 
     @property
+    def identity(self) -> str:
+        """All that the features depend on."""
+        return repr((self.spec.name, self.spec.revision, self.spec.settings, self.precision))
+
+    @property
     def workers(self) -> int:
         """Batches to run at once. A GPU is kept busy by one."""
         return self.runtime.thread_count if self.device == "cpu" else 1

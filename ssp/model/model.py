@@ -94,9 +94,10 @@ class Model:
         ends = np.cumsum(lengths_of(batch)).tolist()
         return [tuple(track[start:end] for track in tracks) for start, end in zip([0, *ends], ends, strict=False)]
 
-    def has_seen(self, sequence: str) -> bool:
-        """Whether the ensemble was trained on exactly this sequence."""
-        return bool((self.contents.trained_on == np.uint64(fingerprint(sequence))).any())
+    def has_seen(self, sequence: str) -> bool | None:
+        """Whether the model was trained on exactly this sequence; None if it kept no fingerprints."""
+        seen = self.contents.trained_on
+        return bool((seen == np.uint64(fingerprint(sequence))).any()) if len(seen) else None
 
     def save(self, path: PathLike) -> None:
         write_model(self.contents, path)
