@@ -4,25 +4,27 @@ Biopython's parsers lose a record after a BOM, fuse records at a glued header an
 """
 
 import re
-import sys
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from ssp.core.errors import InputError, InputWarning
-from ssp.core.records import MAX_LENGTH, Chain, Protein
+from ssp.core.records import MAX_LENGTH, Protein
+from ssp.read.proteins import as_protein as as_protein  # transitional
 from ssp.read.residues import (
+    GAPS_REMOVED,
     INVISIBLE,
     TOO_LONG,
+    UNNAMED,
     SequenceError,
     clean_sequence,
+    quoted,
     strip_layout,
 )
 from ssp.storage.files import PathLike, display_name, open_text
 
-UNNAMED = "sequence"
 MAX_ID_LENGTH = 10_000
 # Room for the longest sequence with its header, spaces, numbers and gaps.
 MAX_RECORD_CHARACTERS = 4 * MAX_LENGTH
@@ -40,13 +42,10 @@ _TEXT_LINE = re.compile(rf"^{_INDENT}[^;\s]", re.MULTILINE)
 _FASTQ = re.compile(r"\s*+@.*\n.*\n\+")
 # Behind a spreadsheet's quotation mark or a terminal's colour code, a header would pass for a title.
 _HIDDEN_HEADER = re.compile(r"""^(["']|\x1b\[[0-9;]{0,20}m)>""", re.MULTILINE)
-_FILE_NAME = re.compile(r"\.(fasta|faa|fa|fas|gz|txt)\Z")
 # A sequence, its three states, and then any eight states, confidence digits or probabilities.
 _PREDICTION = re.compile(r"\s*+([A-Za-z]++)[^\S\n]*+\n\s*+([HEC]++)(?:\s++([HGIEBTSC]++))?(?:\s[0-9.\s]*+)?")
 _HHSUITE_ANNOTATIONS = ("ss_pred", "ss_conf", "ss_dssp")
 _PIR_PREFIXES = ("P1;", "F1;")
-
-_GAPS_REMOVED = "gaps were removed; positions refer to the sequence without them"
 
 
 def read_fasta(path: PathLike, *more: PathLike, skip_invalid: bool = False) -> Iterator[Protein]:
@@ -78,48 +77,13 @@ def check_fasta(paths: Iterable[PathLike], *, skip_invalid: bool = False) -> int
     return None
 
 
-def as_protein(item: Any) -> Protein:
-    """A str, Seq, SeqRecord, Protein, Chain or (id, sequence) pair, under the rules of a FASTA record."""
-    identifier, text = _id_and_text(item)
-    try:
-        sequence, had_gaps = clean_sequence(text)
-    except SequenceError as error:
-        raise InputError(f"record {_quoted(identifier)}: {error}") from None
-    if had_gaps:
-        if _FILE_NAME.search(text):
-            raise InputError(f"{_quoted(text)} looks like a file name; read the file with ssp.read_fasta")
-        warnings.warn(_GAPS_REMOVED, InputWarning, stacklevel=2)
-    return item if type(item) is Protein and sequence == text else Protein(identifier, sequence)
-
-
 def check_id(identifier: str) -> None:
     if len(identifier) > MAX_ID_LENGTH or not identifier.isprintable():
         raise SequenceError(f"an id is at most {MAX_ID_LENGTH:,} characters, all of them visible")
 
 
-def _id_and_text(item: Any) -> tuple[str, str]:
-    if type(item) is Protein and type(item.id) is type(item.sequence) is str:  # what read_fasta gives, by the million
-        return item
-    match item:
-        case str():
-            return UNNAMED, item
-        case tuple((identifier, sequence)) | Chain(id=identifier, sequence=sequence):
-            return str(identifier), sequence if isinstance(sequence, str) else _id_and_text(sequence)[1]
-    # Whoever holds a Biopython object has imported its module, so we never need to.
-    if (records := sys.modules.get("Bio.SeqRecord")) and isinstance(item, records.SeqRecord):
-        named = item.id not in (None, "", "<unknown id>")
-        return item.id if named else UNNAMED, "" if item.seq is None else _id_and_text(item.seq)[1]
-    if (sequences := sys.modules.get("Bio.Seq")) and isinstance(item, sequences.Seq | sequences.MutableSeq):
-        return UNNAMED, str(item) if item.defined else ""
-    raise InputError(f"a protein is a str, Seq, SeqRecord or (id, sequence) pair, not {type(item).__name__}")
-
-
 def _is_stream(path: PathLike) -> bool:
     return path == "-" or (Path(path).exists() and not (Path(path).is_file() or Path(path).is_dir()))
-
-
-def _quoted(text: str) -> str:
-    return repr(text if len(text) <= 80 else text[:77] + "...")
 
 
 def _warn(message: str) -> None:
@@ -251,7 +215,7 @@ class _Reader:
             self._refuse(f"{self._place(line + error.line, identifier)}: {error}")
             return None
         if had_gaps:
-            self._notice("gaps", line, identifier, f"here and in any later record, {_GAPS_REMOVED}")
+            self._notice("gaps", line, identifier, f"here and in any later record, {GAPS_REMOVED}")
         if (key := hash(identifier)) in self.seen_ids:
             self._notice("repeated id", line, identifier, "the id was used before; both are kept", _REPEATS_LISTED)
         elif len(self.seen_ids) < _REMEMBERED_IDS:
@@ -274,7 +238,7 @@ class _Reader:
         return sequence
 
     def _place(self, line: int, identifier: str) -> str:
-        return f"{self.name}, line {max(line, 1)}, record {_quoted(identifier)}"
+        return f"{self.name}, line {max(line, 1)}, record {quoted(identifier)}"
 
     def _notice(self, kind: str, line: int, identifier: str, message: str, times: int = 1) -> None:
         self.noticed[kind] += 1

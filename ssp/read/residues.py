@@ -7,6 +7,8 @@ from ssp.core.errors import InputError
 from ssp.core.records import MAX_LENGTH
 from ssp.core.targets import SS3
 
+UNNAMED = "sequence"
+GAPS_REMOVED = "gaps were removed; positions refer to the sequence without them"
 TOO_LONG = f"it is longer than the limit of {MAX_LENGTH:,} residues"
 
 # Copying from a web page, or joining files, leaves these behind unseen.
@@ -44,6 +46,10 @@ class SequenceError(InputError):
 class Cleaned(NamedTuple):
     sequence: str
     had_gaps: bool
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= 80 else text[:77] + "...")
 
 
 def only_letters(text: str) -> bool:
