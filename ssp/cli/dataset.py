@@ -8,8 +8,8 @@ import click
 
 from ssp.cli import options
 from ssp.core.errors import SetupError
+from ssp.read.structures.ids import has_structure_suffix
 from ssp.storage.files import same_file, write_text
-from ssp.structures.sources import has_structure_suffix
 
 if TYPE_CHECKING:
     from ssp.homology.entries import Entry

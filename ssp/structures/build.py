@@ -13,9 +13,10 @@ from pathlib import Path
 from ssp.compute.cores import usable_cores
 from ssp.compute.progress import progress
 from ssp.core.errors import InputError, InputWarning
+from ssp.read.structures.ids import ChainIds, entry_names
 from ssp.storage.files import PathLike
 from ssp.structures.labelling import AssignedChain, LabelledFile, label_file
-from ssp.structures.sources import ChainIds, entry_names, find_structures
+from ssp.structures.sources import find_structures
 
 logger = logging.getLogger(__name__)
 

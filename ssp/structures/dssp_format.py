@@ -5,7 +5,7 @@ import re
 from ssp.core.alphabet import RESIDUE_LETTERS
 from ssp.core.errors import InputError
 from ssp.core.targets import SS8
-from ssp.structures.residues import Residue, ResolvedChain
+from ssp.read.structures.residues import Residue, ResolvedChain
 
 _TABLE_HEADER = re.compile(r"^  #  RESIDUE AA STRUCTURE.*\n?", re.MULTILINE)
 _RESIDUE_COUNT = re.compile(r"^([ \d]{4}\d).{0,20}TOTAL NUMBER OF RESIDUES", re.MULTILINE)

@@ -7,16 +7,14 @@ from ssp.core.errors import InputError
 from ssp.core.records import Chain, Labels
 from ssp.core.targets import SS8
 from ssp.read.residues import check_sequence
+from ssp.read.structures.coordinates import read_chains
+from ssp.read.structures.detection import MAX_FILE_CHARACTERS
+from ssp.read.structures.placement import on_deposited_sequence, on_resolved_sequence
+from ssp.read.structures.residues import Residue, ResolvedChain
 from ssp.storage.files import open_text
-from ssp.structures.coordinates import read_chains
 from ssp.structures.dssp_format import dssp_version, is_dssp, read_dssp
 from ssp.structures.mkdssp import assign_states, mkdssp_version
-from ssp.structures.placement import on_deposited_sequence, on_resolved_sequence
-from ssp.structures.residues import Residue, ResolvedChain
 from ssp.write.formats.writer import printable
-
-# About twice the largest entry of the PDB.
-MAX_FILE_CHARACTERS = 500_000_000
 
 
 @dataclass(frozen=True)

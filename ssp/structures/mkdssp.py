@@ -12,8 +12,8 @@ from string import ascii_uppercase
 
 from ssp.compute.programs import MKDSSP, ProgramError
 from ssp.core.errors import InputError
+from ssp.read.structures.residues import BACKBONE, Residue, ResolvedChain
 from ssp.structures.dssp_format import read_dssp
-from ssp.structures.residues import BACKBONE, Residue, ResolvedChain
 
 # Classic output has five digits for its rows, which count the breaks as well.
 MAX_RESIDUES = 90_000

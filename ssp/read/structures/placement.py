@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from ssp.structures.residues import Residue, ResolvedChain
+from ssp.core.errors import InputError
+from ssp.read.residues import check_sequence
+from ssp.read.structures.residues import Residue, ResolvedChain
 
 # A larger jump in numbering is more often a convention, as in fusion proteins, than a count of residues.
 _LONGEST_INFERRED_GAP = 100
@@ -18,6 +20,33 @@ class Placement(NamedTuple):
 
     sequence: str
     residues: list[Residue | None]
+
+
+class PlacedChain(NamedTuple):
+    """A chain under the author's name for it, with the resolved residue, if any, at each letter of its sequence."""
+
+    name: str
+    sequence: str
+    residues: list[Residue | None]
+
+
+def place_chains(chains: list[ResolvedChain]) -> tuple[list[PlacedChain], list[str]]:
+    """The chains that have a usable sequence, and a line on each that is left out or in doubt."""
+    placed, problems = [], []
+    for chain in chains:
+        deposited = on_deposited_sequence(chain)
+        sequence, residues = deposited or on_resolved_sequence(chain)
+        try:
+            if not sequence.strip("X"):
+                raise InputError("its sequence is unknown")
+            check_sequence(sequence)
+        except InputError as error:
+            problems.append(f"chain {chain.name!r}: skipped, as {error}")
+            continue
+        if chain.deposited_sequence and not deposited:
+            problems.append(f"chain {chain.name!r}: its atoms do not fit its stated sequence, so that was ignored")
+        placed.append(PlacedChain(chain.name, sequence, residues))
+    return placed, problems
 
 
 def on_deposited_sequence(chain: ResolvedChain) -> Placement | None:

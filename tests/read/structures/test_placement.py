@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ssp.core.alphabet import AMINO_ACIDS
-from ssp.structures.placement import on_deposited_sequence, on_resolved_sequence
-from ssp.structures.residues import Residue, ResolvedChain
+from ssp.read.structures.placement import on_deposited_sequence, on_resolved_sequence
+from ssp.read.structures.residues import Residue, ResolvedChain
 
 
 def resolved(sequence, indices, number):

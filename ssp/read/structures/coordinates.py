@@ -10,8 +10,8 @@ from statistics import fmean
 import gemmi
 
 from ssp.core.errors import InputError
-from ssp.structures.amino_acids import parent_letters
-from ssp.structures.residues import BACKBONE, Point, Residue, ResolvedChain
+from ssp.read.structures.amino_acids import parent_letters
+from ssp.read.structures.residues import BACKBONE, Point, Residue, ResolvedChain
 
 _LONGEST_PEPTIDE_BOND = 2.5  # Å, as in DSSP
 _BACKBONE_NAMES = {name: name for name in BACKBONE} | dict.fromkeys(("OT1", "OC1", "O1"), "O")
@@ -42,6 +42,8 @@ def read_chains(text: str) -> list[ResolvedChain]:
             # The entities of a PDB file are named after its chains.
             names = deposited.get(positions[0][0].entity_id or name, [])
             chains.append(ResolvedChain(name, residues, "".join(letters.get(name, "X") for name in names)))
+    if not chains:
+        raise InputError("it has no protein chain")
     return chains
 
 

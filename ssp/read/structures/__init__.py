@@ -1,0 +1,1 @@
+"""Protein chains from PDB and mmCIF files."""

@@ -1,0 +1,29 @@
+"""The proteins of a structure, to predict."""
+
+import warnings
+from pathlib import Path
+
+from ssp.core.errors import InputError, InputWarning
+from ssp.core.records import Protein
+from ssp.read.structures.coordinates import read_chains
+from ssp.read.structures.ids import ChainIds, entry_names
+from ssp.read.structures.placement import PlacedChain, place_chains
+
+
+def read_structure(text: str, name: str) -> dict[str, PlacedChain]:
+    """The protein chains of PDB or mmCIF text by id, which follows from the file's ``name`` and the chain's."""
+    try:
+        chains, problems = place_chains(read_chains(text))
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+    if not chains:
+        raise InputError(f"{name}, {problems[0]}")
+    for problem in problems:
+        warnings.warn(f"{name}, {problem}", InputWarning, stacklevel=2)
+    (entry,), ids = entry_names([Path(name)]), ChainIds()
+    return {ids.next(entry, chain.name): chain for chain in chains}
+
+
+def read_structure_proteins(text: str, name: str) -> list[Protein]:
+    """Each protein chain with its whole sequence, resolved or not."""
+    return [Protein(chain_id, chain.sequence) for chain_id, chain in read_structure(text, name).items()]
