@@ -1,6 +1,7 @@
 from .core.errors import InputError as InputError
 from .core.errors import InputWarning as InputWarning
 from .core.errors import SetupError as SetupError
+from .core.known_targets import register_target as register_target
 from .core.prediction import Prediction as Prediction
 from .core.records import Chain as Chain
 from .core.records import Labels as Labels

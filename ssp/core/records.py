@@ -15,11 +15,30 @@ from ssp.core.targets import SS3, SS8, Target, Values
 MAX_LENGTH = 1_000_000
 
 
-class Protein(NamedTuple):
-    """An id and a sequence, in the upper-case letters of ``RESIDUE_LETTERS``."""
-
+class _IdAndSequence(NamedTuple):
     id: str
     sequence: str
+
+
+class Protein(_IdAndSequence):
+    """An id and a sequence, in the upper-case letters of ``RESIDUE_LETTERS``.
+
+    It unpacks and compares as that pair. ``description`` is the rest of its FASTA header.
+
+    Examples
+    --------
+    >>> protein = Protein("P0CG48", "MQIFVK", "Polyubiquitin-C")
+    >>> protein == ("P0CG48", "MQIFVK"), protein.description
+    (True, 'Polyubiquitin-C')
+    """
+
+    description: str = ""
+
+    def __new__(cls, id: str, sequence: str, description: str = "") -> "Protein":
+        protein = tuple.__new__(cls, (id, sequence))
+        if description:  # without one, no attribute dictionary is made
+            protein.description = description
+        return protein
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +57,7 @@ class Labels:
         return (
             isinstance(other, Labels)
             and (self.target, self.mask) == (other.target, other.mask)
-            and np.array_equal(self.values, other.values)
+            and np.array_equal(self.known, other.known)
         )
 
     def __hash__(self) -> int:
@@ -47,6 +66,12 @@ class Labels:
     @property
     def scored(self) -> NDArray[np.bool_]:
         return encode(self.mask, "01") == 1
+
+    @property
+    def known(self) -> NDArray:
+        """The values that count: numbers, or the ASCII codes of letters."""
+        values = np.frombuffer(self.values.encode(), np.uint8) if isinstance(self.values, str) else self.values
+        return np.asarray(values)[self.scored]
 
     @property
     def coarser(self) -> "Labels | None":

@@ -13,22 +13,33 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssp.core.alphabet import decode, encode
+from ssp.core.bins import fit_bins
+from ssp.core.cell_text import UNKNOWN, format_numbers, mask_of, parse_letters, parse_numbers
+from ssp.core.errors import InputError
 
 # A letter or a number for each residue.
 Values: TypeAlias = str | NDArray[np.float32]
+
+# Other tools' spellings of coil, and DSSP 4's polyproline helix.
+_COIL_AS_C = str.maketrans("hgiebtscLPlp- ~", "HGIEBTSCCCCCCCC")
+# With fewer angles than this, all could be near zero by chance.
+_ANGLES_TO_TELL_RADIANS = 5
 
 
 @dataclass(frozen=True)
 class Target(ABC):
     """A name, its classes, and the ways from a label to a class and from probabilities to what the user sees.
 
-    A subclass that sets ``kind`` is stored in files under that word, with its fields.
+    A subclass that sets ``kind`` is stored in files under that word, with its fields. Its labels in a table are
+    comma-separated numbers, unless it overrides :meth:`read_cell` and :meth:`write_cell`.
     """
 
     name: str
 
     kind: ClassVar[str]
     kinds: ClassVar[dict[str, type["Target"]]] = {}
+    # Whether a table's mask column applies to these labels.
+    uses_mask: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         if "kind" in vars(cls):
@@ -45,6 +56,23 @@ class Target(ABC):
     @abstractmethod
     def values(self, probabilities: NDArray[np.float32]) -> Values:
         """What the user sees of (residues, classes) probabilities."""
+
+    def read_cell(self, cell: str, mask: str) -> tuple[Values, str]:
+        """The labels in a table's cell, and ``mask`` with a 0 for each unknown one. An empty cell is all unknown.
+
+        Raises :class:`InputError` with the reason, to which the reader adds the file and the row.
+        """
+        numbers = parse_numbers(cell, len(mask), self.name)
+        unknown = np.isnan(numbers)
+        numbers[unknown] = 0
+        return numbers, mask_of(mask, unknown)
+
+    def write_cell(self, values: Any, mask: str) -> str:
+        """The inverse of :meth:`read_cell`."""
+        return format_numbers(values, mask)
+
+    def check_column(self, known: NDArray[np.float32]) -> None:  # noqa: B027
+        """Raise :class:`InputError` if a whole column's numbers are in another unit, which no one cell shows."""
 
     @property
     def coarser(self) -> "Coarser | None":
@@ -82,6 +110,7 @@ class States(Target):
 
     letters: str
     kind = "states"
+    uses_mask = True
 
     def __len__(self) -> int:
         return len(self.letters)
@@ -92,12 +121,42 @@ class States(Target):
     def values(self, probabilities: NDArray[np.float32]) -> str:
         return decode(probabilities.argmax(axis=1), self.letters)
 
+    def read_cell(self, cell: str, mask: str) -> tuple[Values, str]:
+        """``-`` is unknown, unless it is one of the letters. Under a 0 of the mask anything goes."""
+        if not cell.strip():
+            return self.letters[0] * len(mask), "0" * len(mask)
+        text = parse_letters(cell, len(mask), self.name)
+        if UNKNOWN in text and UNKNOWN not in self.letters:
+            mask = mask_of(mask, encode(text, UNKNOWN) == 0)
+        return self._only_letters(text, mask, filler=self.letters[0]), mask
+
+    def write_cell(self, values: str, mask: str) -> str:
+        return values
+
+    def _only_letters(self, text: str, mask: str, filler: str) -> str:
+        if not text.strip(self.letters):
+            return text
+        codes = self.classes(text)
+        strays = codes == len(self)
+        if (scored := strays & (encode(mask, "01") == 1)).any():
+            at = int(scored.argmax())
+            raise InputError(
+                f"unknown label {text[at]!r} at position {at + 1} of {self.name}; use {', '.join(self.letters)}"
+            )
+        return decode(codes, self.letters + filler)
+
 
 @dataclass(frozen=True)
 class Structure(States):
     """DSSP's states of secondary structure."""
 
     kind = "structure"
+
+    def read_cell(self, cell: str, mask: str) -> tuple[Values, str]:
+        """Either case. ``L``, ``-`` and a space are coil, so an all-coil chain can be all spaces."""
+        if not cell.strip() and len(cell) != len(mask):
+            return "C" * len(mask), "0" * len(mask)
+        return self._only_letters(parse_letters(cell, len(mask), self.name).translate(_COIL_AS_C), mask, "C"), mask
 
     @property
     def coarser(self) -> "Coarser | None":
@@ -125,6 +184,8 @@ class Coarser:
 class Numbers(Target):
     """Bins that meet at ``edges``, each standing for one of ``centres``. The user sees the mean.
 
+    ``limits``, if there are any, are the least and the most that a label is meant to be.
+
     Examples
     --------
     >>> Numbers.evenly("rsa", 0, 1, bins=2).values(np.float32([[1, 0], [0.5, 0.5]]))
@@ -133,12 +194,31 @@ class Numbers(Target):
 
     edges: tuple[float, ...]
     centres: tuple[float, ...]
+    limits: tuple[float, ...] = ()
     kind = "numbers"
 
     @classmethod
     def evenly(cls, name: str, low: float, high: float, bins: int) -> "Numbers":
         points = np.linspace(low, high, 2 * bins + 1).tolist()
-        return cls(name, edges=tuple(points[2:-1:2]), centres=tuple(points[1::2]))
+        return cls(name, edges=tuple(points[2:-1:2]), centres=tuple(points[1::2]), limits=(points[0], points[-1]))
+
+    @classmethod
+    def fitted(cls, name: str, numbers: NDArray[np.float32], bins: int = 20) -> "Numbers":
+        """Up to ``bins`` bins that hold about equally many of the numbers, each standing for their mean."""
+        edges, centres = fit_bins(numbers, bins)
+        if not edges:
+            raise InputError(f"{name} needs at least two different numbers")
+        return cls(name, edges, centres)
+
+    def check_column(self, known: NDArray[np.float32]) -> None:
+        """A little past a limit is usual, as for the accessibility of a chain's end. A whole range past it is not."""
+        if self.limits:
+            low, high = self.limits
+            if (far := known[(known <= 2 * low - high) | (known >= 2 * high - low)]).size:
+                raise InputError(
+                    f"{self.name} runs from {low:g} to {high:g}, but the column holds {far.max():g}; "
+                    "divide per cent by 100, and leave unknown numbers empty"
+                )
 
     def __len__(self) -> int:
         return len(self.centres)
@@ -170,6 +250,21 @@ class Angles(Target):
 
     def classes(self, labels: NDArray[np.float32]) -> NDArray[np.intp]:
         return np.floor((labels + 180) * (self.bins / 360)).astype(np.intp) % self.bins
+
+    def read_cell(self, cell: str, mask: str) -> tuple[Values, str]:
+        """Degrees, from −180 or from 0. 360 is unknown, as DSSP writes it."""
+        degrees = parse_numbers(cell, len(mask), self.name)
+        if (beyond := degrees[np.abs(degrees) > 360]).size:
+            raise InputError(f"{self.name} holds {beyond[0]:g}, which is no angle; leave an unknown one empty")
+        unknown = np.isnan(degrees) | (np.abs(degrees) == 360)
+        degrees[unknown] = 0
+        degrees[degrees > 180] -= 360
+        degrees[degrees < -180] += 360
+        return degrees, mask_of(mask, unknown)
+
+    def check_column(self, known: NDArray[np.float32]) -> None:
+        if len(known) >= _ANGLES_TO_TELL_RADIANS and 0 < np.abs(known).max() < 6.3:
+            raise InputError(f"no angle in {self.name} is past 2π, so they look like radians; give degrees")
 
     def values(self, probabilities: NDArray[np.float32]) -> NDArray[np.float32]:
         # With each bin's mass spread evenly, the expected error is a parabola from one edge to the next.
