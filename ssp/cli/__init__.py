@@ -14,7 +14,7 @@ import ssp
 from ssp.compute import progress
 from ssp.core.errors import InputError, SetupError
 
-COMMANDS = ("predict", "evaluate", "train", "models", "dataset", "homology", "pretrain")
+COMMANDS = ("predict", "evaluate", "train", "models", "dataset", "homology", "pretrain", "cache")
 
 
 class _Commands(click.Group):

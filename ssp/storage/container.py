@@ -1,6 +1,8 @@
-"""Versioned HDF5 files. Each names its kind and format version, and is written whole or not at all."""
+"""Versioned HDF5 files. Each names its kind and format version, is written whole or not at all, and proves it."""
 
 import io
+import json
+import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +13,21 @@ import numpy as np
 
 import ssp
 from ssp.core.errors import InputError
-from ssp.storage.files import PathLike, atomic_path
+from ssp.storage.files import PathLike, atomic_path, display_name
+from ssp.storage.integrity import DamagedFile as DamagedFile
+from ssp.storage.integrity import HeapCheckingFile, check_structure
+from ssp.storage.signals import shield
+
+# A chunk that a crash left as zeros passes Fletcher-32. It is no valid deflate stream, and level 0 only copies.
+CHECKED: dict[str, Any] = {"fletcher32": True, "compression": "gzip", "compression_opts": 0}
+
+# HDF5 has no checksum for the strings that h5py reads as str, so the root's have a copy that it does check.
+_TEXT_COPY = "text_copy"
+_CHUNK_BYTES = 1 << 18
+
+
+class NewerFile(InputError):
+    """A file holds what only a newer ssp knows. Raise it with that thing; ``open_container`` adds the rest."""
 
 
 class _FailsOnClose(io.FileIO):
@@ -19,12 +35,14 @@ class _FailsOnClose(io.FileIO):
 
     failure: OSError | None = None
 
+    @shield.callback
     def write(self, data: Any) -> int:
         rest = memoryview(data)
         while rest and not self.failure:
             rest = rest[self._attempt(super().write, rest) :]
         return len(data)
 
+    @shield.callback
     def truncate(self, size: int | None = None) -> int:
         return self._attempt(super().truncate, size)
 
@@ -32,8 +50,7 @@ class _FailsOnClose(io.FileIO):
         try:
             return operation(argument)
         except OSError as error:
-            error.filename = str(Path(self.name).parent)  # the cache is often on another disk than the output
-            self.failure = error
+            self.failure = OSError(error.errno, error.strerror, str(self.name))
             return 0
 
     def __exit__(self, *exception: Any) -> None:
@@ -46,43 +63,117 @@ class _FailsOnClose(io.FileIO):
 def create_container(path: PathLike, kind: str, version: int) -> Iterator[h5py.File]:
     with (
         atomic_path(path) as scratch,
+        shield.raised(),
         _FailsOnClose(scratch, "w+") as stream,
         h5py.File(stream, "w", libver=("v110", "v110")) as file,  # this layout checksums its metadata
     ):
         file.attrs.update(format=f"ssp {kind}", format_version=version, written_by=f"ssp {ssp.__version__}")
         yield file
+        write_json(file, {name: value for name, value in file.attrs.items() if type(value) is str}, _TEXT_COPY)
 
 
 @contextmanager
 def open_container(path: PathLike, kind: str, version: int) -> Iterator[h5py.File]:
-    """Open a file of this kind and at most this version. Damage met inside the block is an InputError too."""
+    """Open a file of this kind and at most this version. Damage that h5py meets in the block is an InputError too."""
+    with _open_hdf5(path, kind) as file:
+        if str(file.attrs.get("format")) != f"ssp {kind}":
+            raise InputError(f"{display_name(path)}: not an ssp {kind} file")
+        if not isinstance(found := file.attrs["format_version"], np.integer):
+            raise DamagedFile("its format_version is no whole number")
+        if found > version:
+            raise NewerFile(f"{kind} format {found}; this one reads up to {version}")
+        check_structure(file)
+        for name, value in (read_json(file, _TEXT_COPY) if _TEXT_COPY in file.attrs else {}).items():
+            if str(file.attrs[name]) != value:
+                raise DamagedFile(f"its attribute {name} has changed")
+        yield file
+
+
+def container_kind(path: PathLike) -> str | None:
+    """What an HDF5 file says that it is, in whatever version. None if it is not ssp's."""
+    with _open_hdf5(path, "HDF5") as file:
+        maker, _, kind = str(file.attrs.get("format")).partition(" ")
+        if kind == "model" and list(file) == ["encoder"]:
+            kind = "encoder"
+        return kind if maker == "ssp" else None
+
+
+@contextmanager
+def _open_hdf5(path: PathLike, kind: str) -> Iterator[h5py.File]:
+    """Through a file object, so that HDF5 shares neither locks nor state with other handles on the same file."""
+    name = display_name(path)
     if not Path(path).is_file():
-        raise InputError(f"{path}: no such file")
+        raise InputError(f"{name}: {'not an ordinary file' if Path(path).exists() else 'no such file'}")
+    with shield.raised(), HeapCheckingFile(path) as stream:
+        if stream.read(4) != b"\x89HDF":
+            raise InputError(f"{name}: not an ssp {kind} file")
+        damaged = f"{name}: this {kind} file is truncated or damaged"
+        try:
+            with h5py.File(stream, "r") as file:
+                yield file
+        except NewerFile as error:
+            raise NewerFile(f"{name}: written by a newer ssp ({error}); upgrade ssp") from None
+        except DamagedFile as error:
+            raise DamagedFile(f"{damaged}: {error}") from None
+        except (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError) as error:
+            if not _raised_by_h5py(error):
+                raise
+            raise DamagedFile(damaged) from error
+
+
+def _raised_by_h5py(error: Exception) -> bool:
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    return str(frame.f_globals.get("__name__")).startswith("h5py")
+
+
+def write_json(parent: h5py.HLObject, value: Any, name: str = "about") -> None:
+    """As an attribute of fixed length, which HDF5 checksums."""
+    parent.attrs[name] = np.bytes_(json.dumps(value))
+
+
+def read_json(parent: h5py.HLObject, name: str = "about") -> Any:
+    text = parent.attrs[name]
     try:
-        if not h5py.is_hdf5(path):
-            raise InputError(f"{path}: not an ssp {kind} file")
-        with h5py.File(path, "r", locking=False) as file:
-            if str(file.attrs.get("format")) != f"ssp {kind}":
-                raise InputError(f"{path}: not an ssp {kind} file")
-            if (found := int(file.attrs["format_version"])) > version:
-                raise InputError(
-                    f"{path}: written by a newer ssp ({kind} format {found}; this one reads up to {version}); "
-                    "upgrade ssp"
-                )
-            yield file
-    except (InputError, PermissionError):
-        raise
-    except (OSError, KeyError, ValueError, TypeError, RuntimeError) as error:
-        raise InputError(f"{path}: this {kind} file is truncated or damaged") from error
+        return json.loads(text)
+    except (ValueError, TypeError) as error:
+        raise DamagedFile(f"its attribute {name} is not JSON") from error
+
+
+def write_array(parent: h5py.Group, name: str, array: np.ndarray) -> None:
+    """With a checksum, so that damage is an error and not a wrong result."""
+    if array.ndim and array.size:
+        parent.create_dataset(name, data=array, chunks=array.shape, **CHECKED)
+        return
+    # A lone number cannot be chunked, so it goes into the metadata.
+    compact = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+    compact.set_layout(h5py.h5d.COMPACT)
+    space, element = h5py.h5s.create_simple(array.shape), h5py.h5t.py_create(array.dtype, logical=True)
+    h5py.Dataset(h5py.h5d.create(parent.id, name.encode(), element, space, compact))[...] = array
 
 
 def write_arrays(parent: h5py.Group, name: str, arrays: Mapping[str, np.ndarray]) -> None:
-    """Store named arrays as a group, with checksums so that damage is an error and not a wrong result."""
     group = parent.create_group(name)
     for key, array in arrays.items():
-        checked = {"chunks": array.shape, "fletcher32": True} if array.ndim and array.size else {}
-        group.create_dataset(key, data=array, **checked)
+        write_array(group, key, array)
 
 
 def read_arrays(group: h5py.Group) -> dict[str, np.ndarray]:
-    return {key: dataset[()] for key, dataset in group.items()}
+    arrays = {key: dataset[()] for key, dataset in group.items()}
+    for key, array in arrays.items():
+        # Format 1 has only Fletcher-32, which zeros pass. No trained matrix is all zeros.
+        if array.ndim > 1 and array.size and not (array.flat[0] or array.any() or group[key].compression):
+            raise DamagedFile(f"{key} was never written")
+    return arrays
+
+
+def append_rows(parent: h5py.Group, name: str, rows: np.ndarray) -> None:
+    """Grow a checksummed dataset along its first axis. The first rows set the chunk, so a small file stays small."""
+    if name not in parent:
+        row = rows.shape[1:]
+        most = _CHUNK_BYTES // (rows.itemsize * int(np.prod(row)))
+        chunks = (max(1, min(max(len(rows), 64), most)), *row)
+        parent.create_dataset(name, (0, *row), rows.dtype, maxshape=(None, *row), chunks=chunks, **CHECKED)
+    dataset = parent[name]
+    start = len(dataset)
+    dataset.resize(start + len(rows), axis=0)
+    dataset[start:] = rows

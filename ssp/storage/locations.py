@@ -15,4 +15,10 @@ def bundled(relative: str) -> Path:
 def cache_folder() -> Path:
     if folder := os.environ.get("SSP_CACHE"):
         return Path(folder)
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ssp"
+    if folder := os.environ.get("XDG_CACHE_HOME"):
+        return Path(folder) / "ssp"
+    if os.path.isdir(folder := os.path.expanduser("~/.cache/ssp")):  # noqa: PTH111, PTH112, which never raise
+        return Path(folder)
+    import platformdirs  # slow to import, and on Linux it gives the folder above
+
+    return platformdirs.user_cache_path("ssp", appauthor=False)
