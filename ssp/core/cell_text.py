@@ -17,6 +17,11 @@ _UNKNOWN_NUMBERS = {"", UNKNOWN, "na", "n/a", "null", "none"}
 _LARGEST = float(np.finfo(np.float32).max)
 
 
+def own_mask(column: str) -> str:
+    """The column that takes the place of ``mask`` for one column of letters."""
+    return f"{column}_mask"
+
+
 def mask_of(mask: str, unknown: NDArray[np.bool_]) -> str:
     """``mask``, with a 0 wherever a label is unknown."""
     return decode(encode(mask, "01") & ~unknown, "01")
@@ -54,7 +59,7 @@ def _listed_letters(text: str) -> str:
 def lists_numbers(cell: str, length: int) -> bool:
     """Whether a cell is a list of numbers, even of the wrong count, rather than a letter for each residue."""
     text = cell.strip()
-    if len(text.removeprefix("'")) == length or len(text) == length or not re.search("[0-9]", text):
+    if length in (len(text), len(text.removeprefix("'"))) or not re.search("[0-9]", text):
         return False
     return 2 * max(text.count(","), text.count(" ")) >= length - 1
 

@@ -1,82 +1,92 @@
-"""Labelled chains as a table: id, sequence, ss8, ss3, mask and cluster. docs/input.md gives the rules."""
+"""Labelled chains from a table. docs/tables.md gives the rules."""
 
-import csv
-import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import compress
+from typing import TypeAlias
 
+import numpy as np
+
+from ssp.core.cell_text import own_mask
 from ssp.core.errors import InputError, InputWarning
+from ssp.core.known_targets import ANGLE_MARK
 from ssp.core.records import Chain, Labels
-from ssp.core.targets import SS3, SS8, States
-from ssp.read.residues import SequenceError, check_sequence, only_letters
-from ssp.read.table import Row, column_name, read_table
-from ssp.storage.files import PathLike, display_name, write_text
+from ssp.core.targets import SS3, SS8, States, Target
+from ssp.read.label_columns import LabelColumn
+from ssp.read.published import labelled_rows
+from ssp.read.residues import check_sequence, only_letters
+from ssp.read.table import Row, column_name, table_lines
+from ssp.storage.files import PathLike, display_name
 
-_STRUCTURE = {alphabet.name: alphabet for alphabet in (SS8, SS3)}
+Wanted: TypeAlias = str | Target
+
+_STRUCTURE = {target.name: target for target in (SS8, SS3)}
 _NOT_LABELS = ("id", "sequence", "mask", "cluster")
-
-# Other tools' spellings of coil, and DSSP 4's polyproline helix.
-_COIL = "LP- ~"
-_NORMAL_STATES = str.maketrans(SS8.letters.lower() + _COIL + _COIL.lower(), SS8.letters + "C" * 2 * len(_COIL))
-_NOT_A_STATE = {alphabet: re.compile(f"[^{alphabet.letters}]") for alphabet in (SS3, SS8)}
-_NOT_A_LABEL = re.compile("[^!-~]")
-
-_SPREADSHEET_DAMAGE = re.compile(r"[0-9][.,0-9]*[eE]\+[0-9]+|[01]+[.,]0+|#[A-Z]+[?!]|Err:[0-9]+|inf")
-_SPREADSHEET_DIGITS = 15
-_IMPORT_AS_TEXT = "import the column as text, from the original file"
+_VISIBLE = "".join(map(chr, range(ord("!"), ord("~") + 1)))
 
 
-def read_dataset(path: PathLike, *, labels: str | None = None) -> list[Chain]:
-    """The chains of a labelled table. All of them have the same alphabet.
+def read_dataset(
+    path: PathLike, *, labels: Wanted | Iterable[Wanted] | None = None, skip_missing: bool = False
+) -> list[Chain]:
+    """The chains of a labelled table, each with labels for the same targets.
 
     Parameters
     ----------
     path
-        Separated by tabs, commas or semicolons, gzipped or not; ``-`` is standard input.
+        A table, separated by tabs, commas or semicolons, or RCSB's ``ss.txt``. It may be compressed; ``-`` is
+        standard input.
     labels
-        The column to read. By default ``ss8`` if every row has it, and otherwise ``ss3``.
-        Any other column holds the user's own labels, one ASCII character for each residue.
+        The columns to read, in this order: a name, names with commas between them, or a list of names or targets.
+        A target, such as one of a model's, keeps its own letters or bins. By default, ``ss8`` if every row has it,
+        and otherwise ``ss3``.
+    skip_missing
+        Leave out the labels that the table has no column for, if it has any of them. ``ss8`` then falls back on
+        ``ss3``, as by default.
+
+    Returns
+    -------
+    list of Chain
+        Labels are wholly masked where a cell is empty.
+
+    Examples
+    --------
+    >>> chain = ssp.read_dataset("data/labelled.tsv")[0]
+    >>> chain.id, chain.sequence[:8], chain.ss8[:8], chain.ss3[:8]
+    ('1A0J_A', 'IVGGYECR', 'CBSCEECC', 'CECCEECC')
     """
-    name = display_name(path)
-    column = None if labels is None else column_name(labels)
-    if column in _NOT_LABELS:
-        raise InputError(f"the {column} column cannot be the labels")
-    chains: list[Chain] = []
-    unmasked_row, has_masks = None, False
-    for row in read_table(path):
-        if not chains:
-            _check_columns(row, column)
-        chains.append(_read_chain(row, column))
-        if row.cells.get("mask", "").strip():
-            has_masks = True
+    with table_lines(path) as lines:
+        rows, chains, wanted = [], [], list[tuple[Wanted, str]]()
+        for row, chain in unlabelled_chains(labelled_rows(lines, display_name(path)), display_name(path)):
+            if not chains:
+                wanted = _find_columns(row, _as_list(labels, row), skip_missing or labels is None)
+                columns = [column for _, column in wanted]
+                needed = {"id", "mask", *_STRUCTURE, *columns, *map(own_mask, columns)} & row.cells.keys()
+            chains.append(chain)
+            rows.append(row._replace(cells={column: row.cells.get(column, "") for column in needed}, written=[]))
+    lengths = [len(chain.sequence) for chain in chains]
+    observed = []
+    for each, column in wanted:
+        if each in (SS8, SS3):
+            observed.append(_read_structure(rows, lengths, each, or_three=skip_missing or labels is None))
         else:
-            unmasked_row = unmasked_row or row
-    if not chains:
+            cells = LabelColumn(rows, lengths, column)
+            observed.append(cells.read_by_name(each) if isinstance(each, str) else cells.read(each))
+    if labels is None:
+        _check_all_labelled(rows, observed[0])
+    return [replace(chain, observed=each) for chain, each in zip(chains, zip(*observed, strict=True), strict=True)]
+
+
+def unlabelled_chains(rows: Iterable[Row], name: str) -> Iterator[tuple[Row, Chain]]:
+    """Each row with its id, sequence and cluster. There is at least one."""
+    row = None
+    for row in rows:
+        if "sequence" not in row.cells:
+            raise _no_column(row, "sequence")
+        if not row.id:
+            raise row.error("it has no id")
+        yield row, Chain(row.id, read_sequence(row), (), row.text("cluster") or None)
+    if row is None:
         raise InputError(f"{name}: the table has a header but no rows")
-    if has_masks and unmasked_row:
-        raise unmasked_row.error("its mask is empty, but other rows have one")
-    _check_masks_kept_their_digits(chains, name)
-    if labels is None or column in _STRUCTURE:
-        return _with_one_structure_alphabet(chains, name)
-    return _with_own_alphabet(chains, labels.strip(), name)
-
-
-def write_dataset(chains: Iterable[Chain], path: PathLike) -> None:
-    """Write chains as TSV, gzipped if the name ends in ``.gz``. The file appears whole or not at all."""
-    chains = list(chains)
-    names = {chain.alphabet.name for chain in chains}
-    if len(names) > 1 and not names <= _STRUCTURE.keys():
-        raise InputError(f"one table cannot mix these kinds of label: {', '.join(sorted(names))}")
-    structure = names <= _STRUCTURE.keys()
-    clustered = any(chain.cluster is not None for chain in chains)
-    with write_text(path) as stream:
-        writer = csv.writer(stream, csv.excel_tab, lineterminator="\n")
-        writer.writerow(["id", "sequence", *(_STRUCTURE if structure else names), "mask", *["cluster"] * clustered])
-        for chain in chains:
-            states = [chain.ss8, chain.ss3] if structure else [chain.labels]
-            writer.writerow([chain.id, chain.sequence, *states, chain.mask, *[chain.cluster] * clustered])
 
 
 def read_sequence(row: Row) -> str:
@@ -85,99 +95,111 @@ def read_sequence(row: Row) -> str:
     if sequence and not only_letters(sequence):
         position, stray = next((i, letter) for i, letter in enumerate(sequence, 1) if not only_letters(letter))
         raise row.error(f"{stray!r} at position {position} of the sequence is not an amino acid")
-    try:
+    with row.located():
         check_sequence(sequence.upper())
-    except SequenceError as error:
-        raise row.error(str(error)) from None
     return sequence.upper()
 
 
 def read_labels(row: Row, column: str, mask: str) -> str:
-    """One label for each residue. Under a 0 of the mask anything goes, and a non-label comes back as C."""
-    labels = _per_residue(row, column, len(mask))
-    if alphabet := _STRUCTURE.get(column):
-        labels = labels.translate(_NORMAL_STATES)
-        unknown, accepted = _NOT_A_STATE[alphabet], f"{', '.join(alphabet.letters)}, or L or - for coil"
-    else:
-        unknown, accepted = _NOT_A_LABEL, "ASCII letters, digits and signs"
-    for stray in unknown.finditer(labels):
-        if mask[stray.start()] == "1":
-            raise row.error(f"unknown label {stray[0]!r} at position {stray.end()} of {column}; use {accepted}")
-    return unknown.sub("C", labels)
+    """One row's letters: DSSP's states under ``ss8`` and ``ss3``, and any visible characters under another name."""
+    with row.located():
+        return str(_STRUCTURE.get(column, States(column, _VISIBLE)).read_cell(row.cells[column], mask)[0])
 
 
-def _check_columns(row: Row, column: str | None) -> None:
-    for alternatives in (["sequence"], [column] if column else list(_STRUCTURE)):
-        if not row.cells.keys() & alternatives:
-            found = ", ".join(repr(name[:40]) for name in row.cells if name)
-            raise InputError(f"{row.file}: there is no {' or '.join(alternatives)} column; the header has {found}")
+def _as_list(labels: Wanted | Iterable[Wanted] | None, first: Row) -> list[Wanted]:
+    if labels is None:
+        return [SS8]
+    if isinstance(labels, str) and column_name(labels) not in first.cells:
+        labels = labels.split(",")
+    wanted = [labels] if isinstance(labels, str | Target) else list(labels)
+    if not wanted or not all(isinstance(each, Target) or (isinstance(each, str) and each.strip()) for each in wanted):
+        raise InputError("labels are the names of one or more columns, or targets")
+    return [each.strip() if isinstance(each, str) else each for each in wanted]
 
 
-def _read_chain(row: Row, column: str | None) -> Chain:
-    if not row.id:
-        raise row.error("it has no id")
-    sequence = read_sequence(row)
-    mask = _read_mask(row, len(sequence))
-    wanted = [column] if column else [name for name in _STRUCTURE if row.cells.get(name, "").strip()]
-    # An all-coil chain in DSSP's own spelling is all spaces.
-    wanted = wanted or [name for name in _STRUCTURE if row.cells.get(name)]
-    if not wanted:
-        raise row.error("it has no labels")
-    labels, *_ = [read_labels(row, name, mask) for name in wanted]
-    alphabet = _STRUCTURE.get(wanted[0], States(wanted[0], ""))
-    return Chain(row.id, sequence, (Labels(alphabet, labels, mask),), row.cells.get("cluster", "").strip() or None)
+def _find_columns(first: Row, wanted: list[Wanted], skip_missing: bool) -> list[tuple[Wanted, str]]:
+    """Each with its column. Names of secondary structure become its targets."""
+    found: dict[str, Wanted] = {}
+    missing = []
+    places = first.header.columns
+    for each in wanted:
+        name = column_name(each if isinstance(each, str) else each.name).removesuffix(ANGLE_MARK)
+        if name in _NOT_LABELS:
+            raise InputError(f"the {name} column cannot be the labels")
+        for target in _STRUCTURE.values():
+            if isinstance(each, str) and (name == target.name or places.get(name, -1) == places.get(target.name)):
+                each, name = target, target.name
+        stand_ins = list(_STRUCTURE) if each == SS3 or (each == SS8 and skip_missing) else [name]
+        column = name + ANGLE_MARK if name + ANGLE_MARK in first.cells else name
+        if column in found:
+            raise InputError(f"the labels name {name} twice")
+        if first.cells.keys() & {column, *stand_ins}:
+            found[column] = each
+        else:
+            missing += stand_ins
+            if not skip_missing:
+                break
+    if missing and not (skip_missing and found):
+        raise _no_column(first, " or ".join(missing))
+    return [(each, column) for column, each in found.items()]
 
 
-def _read_mask(row: Row, length: int) -> str:
-    if not row.cells.get("mask", "").strip():
-        return "1" * length
-    mask = _per_residue(row, "mask", length)
-    if stray := mask.lstrip("01"):
-        raise row.error(f"the mask holds {stray[0]!r}; it takes 1 for a scored residue and 0 for another")
-    return mask
+def _no_column(row: Row, name: str) -> InputError:
+    headings = ", ".join(repr(column_name(heading)[:40]) for heading in row.header.headings if heading.strip())
+    return InputError(f"{row.file}: there is no {name} column; the header has {headings}")
 
 
-def _per_residue(row: Row, column: str, length: int) -> str:
-    cell = row.cells[column]
-    text = cell.strip()
-    if _SPREADSHEET_DAMAGE.fullmatch(text) and (len(text) != length or column == "mask"):
-        raise row.error(f"a spreadsheet has turned its {column} into {text[:20]!r}; {_IMPORT_AS_TEXT}")
-    # Spaces at the ends can be DSSP's coil, and an apostrophe is how a spreadsheet marks text.
-    for reading in (text, cell, text.removeprefix("'")):
-        if len(reading) == length:
-            return reading
-    reason = f"the sequence has {length:,} residues, but {column} has {len(text):,} characters"
-    if text.isdigit() and len(text) < length and text[0] != "0":
-        reason += f"; if a spreadsheet dropped leading zeros, {_IMPORT_AS_TEXT}"
-    raise row.error(reason)
+def _read_structure(rows: Sequence[Row], lengths: Sequence[int], target: Wanted, or_three: bool) -> list[Labels]:
+    """Three states are those of the ``ss3`` column, and follow from ``ss8`` where it is empty."""
+    three = _read_states(rows, lengths, SS3)
+    if target == SS3 and all(three):
+        return list(filter(None, three))
+    eight = _read_states(rows, lengths, SS8)
+    only_three = [row for row, fine, coarse in zip(rows, eight, three, strict=True) if coarse and not fine]
+    if target == SS8 and not (or_three and only_three):
+        _warn_of_contradiction(rows, eight, three)
+        return [fine or _unknown(SS8, length) for fine, length in zip(eight, lengths, strict=True)]
+    if target == SS8 and any(eight):
+        message = f"{rows[0].file}: row {only_three[0].id[:80]!r} has no ss8, so every row is read in three states"
+        warnings.warn(message, InputWarning, stacklevel=3)
+    return [
+        coarse or (fine and fine.coarser) or _unknown(SS3, length)
+        for fine, coarse, length in zip(eight, three, lengths, strict=True)
+    ]
 
 
-def _check_masks_kept_their_digits(chains: list[Chain], name: str) -> None:
-    """A spreadsheet that takes a mask for a number keeps 15 digits, and can write zeros for the rest."""
-    long_masks = [chain.mask for chain in chains if len(chain.mask) > 2 * _SPREADSHEET_DIGITS]
-    if len(long_masks) > 1 and max(mask.rfind("1") for mask in long_masks) == _SPREADSHEET_DIGITS - 1:
-        raise InputError(
-            f"{name}: every mask is 0 after its first {_SPREADSHEET_DIGITS} digits, "
-            f"as when a spreadsheet rounds it; {_IMPORT_AS_TEXT}"
+def _read_states(rows: Sequence[Row], lengths: Sequence[int], target: States) -> list[Labels | None]:
+    """None where a row has none. An all-coil chain in DSSP's own spelling is all spaces, and has them."""
+    if target.name not in rows[0].cells:
+        return [None] * len(rows)
+    labels = LabelColumn(rows, lengths, target.name).read(target)
+    return [each if _has_states(row, target, each) else None for row, each in zip(rows, labels, strict=True)]
+
+
+def _has_states(row: Row, target: States, labels: Labels) -> bool:
+    return bool(row.text(target.name)) or ("1" in labels.mask and not any(map(row.text, _STRUCTURE)))
+
+
+def _unknown(target: States, length: int) -> Labels:
+    return Labels(target, *target.read_cell("", "1" * length))
+
+
+def _check_all_labelled(rows: Sequence[Row], structure: Sequence[Labels]) -> None:
+    for row, labels in zip(rows, structure, strict=True):
+        if "1" not in labels.mask and not any(map(row.text, _STRUCTURE)):
+            raise row.error("it has no labels")
+
+
+def _warn_of_contradiction(rows: Sequence[Row], eight: list[Labels | None], three: list[Labels | None]) -> None:
+    """No error: sets reduce eight states in several ways, and a predictor's three need not follow from its eight."""
+    differing, first = 0, None
+    for row, fine, coarse in zip(rows, eight, three, strict=True):
+        if fine and coarse and (reduced := fine.coarser) and reduced.values != coarse.values:
+            count = np.count_nonzero(replace(reduced, mask=coarse.mask).known != coarse.known)
+            differing, first = differing + count, first or (row if count else None)
+    if first:
+        message = (
+            f"{first.file}: ss3 contradicts ss8 at {differing:,} residues, first in row {first.id[:80]!r}. "
+            "Three states are taken from ss8; to use the ss3 column instead, ask for the labels ss3"
         )
-
-
-def _with_one_structure_alphabet(chains: list[Chain], name: str) -> list[Chain]:
-    three_state = [chain for chain in chains if chain.alphabet == SS3]
-    if len(three_state) in (0, len(chains)):
-        return chains
-    message = f"{name}: row {three_state[0].id[:80]!r} has no ss8, so every row is read in three states"
-    warnings.warn(message, InputWarning, stacklevel=3)
-    return [replace(chain, observed=(chain.labels_of("ss3"),)) for chain in chains]
-
-
-def _with_own_alphabet(chains: list[Chain], column: str, name: str) -> list[Chain]:
-    letters: set[str] = set()
-    for chain in chains:
-        letters.update(compress(chain.labels, map("1".__eq__, chain.mask)) if "0" in chain.mask else chain.labels)
-    if not letters:
-        raise InputError(f"{name}: every residue is masked")
-    alphabet = States(column, "".join(sorted(letters)))
-    # What stands under a 0 of the mask means nothing, but has to be a letter of the alphabet.
-    known = {code: alphabet.letters[0] for code in range(128) if chr(code) not in letters}
-    return [replace(chain, observed=(Labels(alphabet, chain.labels.translate(known), chain.mask),)) for chain in chains]
+        warnings.warn(message, InputWarning, stacklevel=4)
