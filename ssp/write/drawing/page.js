@@ -2,11 +2,10 @@
 // Ids and labels reach the page only through textContent. The drawings were escaped when they were made.
 
 const LISTED_AT_ONCE = 100;
-const DSSP_NAMES = { H: "α-helix", G: "3₁₀ helix", I: "π-helix", E: "strand", B: "bridge", T: "turn", S: "bend", C: "loop" };
 
 const byId = (id) => document.getElementById(id);
 const number = (value) => value.toLocaleString("en");
-const { states, geometry } = JSON.parse(document.body.dataset.settings);
+const { states, others, geometry } = JSON.parse(document.body.dataset.settings);
 const proteins = Array.from(document.querySelectorAll("script[data-id]"), (source) => ({
   source,
   id: source.dataset.id,
@@ -49,9 +48,9 @@ function makeButton(protein) {
   const counts = protein.source.dataset.counts.split(",").map(Number);
   const composition = element("span", "composition");
   composition.append(...states.map((state, index) =>
-    element("span", "", "", { flex: counts[index], background: state.name === "coil" ? state.tint : state.colour })));
+    element("span", "", "", { flex: counts[index], background: state.shape === "line" ? state.tint : state.colour })));
   const button = element("button", "");
-  const length = counts.reduce((sum, count) => sum + count);
+  const length = Number(protein.source.dataset.length);
   button.append(element("span", "name", protein.id), element("span", "length", number(length)), composition);
   button.title = protein.id;
   button.onclick = () => show(protein);
@@ -120,13 +119,17 @@ function describeResidue(index) {
   ];
   const share = (row) => (shown.hundredths[row][index] / 100).toFixed(2);
   const state = states.find(({ letter }) => letter === shown.labels[index]);
-  const dssp = shown.ss8[index];
+  const other = ({ caption, names, places }, track) => {
+    const value = shown.others[track][index];
+    const text = names ? value : (value / 10 ** places).toFixed(places);
+    return [element("span", "", caption), element("span", "", names?.[value]), element("span", "value", text)];
+  };
   byId("tooltip").replaceChildren(
-    element("span", "title", `${shown.sequence[index]}${index + 1} · ${state.name}`),
+    element("span", "title", `${shown.sequence[index]}${index + 1}${state ? ` · ${state.name}` : ""}`),
     ...states.flatMap(({ name, colour }, row) => line(name, share(row), colour)),
-    ...line("confidence", share(states.length), state.tint),
+    ...(state ? line("confidence", share(states.length), state.tint) : []),
     ...line("ambiguity", (shown.ambiguityThousandths[index] / 1000).toFixed(3)),
-    ...(dssp ? ["8 states", DSSP_NAMES[dssp], dssp].map((text, at) => element("span", at === 2 ? "value" : "", text)) : []),
+    ...others.flatMap(other),
   );
 }
 

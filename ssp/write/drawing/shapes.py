@@ -4,8 +4,10 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import TypeAlias
 
+from ssp.write.styles import Shape
+
 # The path in the state's full colour, and the path behind it in the tint.
-Shape: TypeAlias = tuple[str, str]
+Paths: TypeAlias = tuple[str, str]
 
 _HALF_TURN = 17  # a little under 1.8 residues
 _RIBBON = 9
@@ -13,14 +15,14 @@ _RADIUS = 10
 
 
 @lru_cache(1024)
-def shape(state: str | None, width: int, ends_here: bool) -> Shape:
-    """``ends_here`` is false if the segment runs on in the next row. A label of the user's own is None."""
-    match state:
-        case "H":
+def shape(kind: Shape, width: int, ends_here: bool) -> Paths:
+    """``ends_here`` is false if the segment runs on in the next row."""
+    match kind:
+        case "helix":
             return _helix(width)
-        case "E":
+        case "arrow":
             return (_arrow(width) if ends_here else _bar(width, 10)), ""
-        case "C":
+        case "line":
             return _bar(width, 2), ""
     return _bar(width, 14), ""
 
@@ -35,7 +37,7 @@ def _arrow(width: int) -> str:
     return f"m0 -5h{shaft}v-5l{head} 10l{-head} 10v-5h{-shaft}z"
 
 
-def _helix(width: int) -> Shape:
+def _helix(width: int) -> Paths:
     """A ribbon along a wave that starts and ends on the axis. It rises in front and falls behind."""
     ribbon = min(_RIBBON, width // 2)
     half_turns = max(1, round((width - ribbon) / _HALF_TURN))

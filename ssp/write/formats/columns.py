@@ -3,7 +3,7 @@
 A field is a byte array of shape (residues, width). NUL bytes pad it, and vanish when fields are joined.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import TypeAlias
 
@@ -11,6 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 Field: TypeAlias = NDArray[np.uint8]
+
+# Numbers are looked up in a table, and only those of more digits are formatted one by one.
+_TABLED_DIGITS = 5
 
 
 def _table(texts: Sequence[str]) -> Field:
@@ -21,9 +24,14 @@ def letters(text: str) -> Field:
     return np.frombuffer(text.encode("ascii"), np.uint8)[:, None]
 
 
-def choices(codes: NDArray[np.integer], texts: Sequence[str]) -> Field:
-    """The text that each code stands for."""
-    return _table(texts)[codes]
+class Spelling:
+    """A text for each letter."""
+
+    def __init__(self, texts: Mapping[str, str]) -> None:
+        self._table = _table([texts.get(chr(code), "") for code in range(128)])
+
+    def __call__(self, text: str) -> Field:
+        return self._table.take(letters(text)[:, 0], axis=0)
 
 
 @cache
@@ -37,23 +45,57 @@ def positions(count: int, width: int = 1) -> Field:
 
 
 def decimals(values: NDArray[np.floating], places: int, before: str = "") -> Field:
-    """Numbers from 0 to under 10, one or several per residue, each preceded by ``before``."""
-    scaled = np.rint(values.astype(np.float64) * 10**places).astype(np.intp)
-    return _every_decimal(places, before).take(scaled, axis=0, mode="clip").reshape(len(values), -1)
+    """Numbers, one or several per residue, each preceded by ``before``.
+
+    Examples
+    --------
+    >>> join(decimals(np.float32([-63.5, 0.04, 12345.6]), places=1, before=" "))
+    ' -63.5 0.0 12345.6'
+    """
+    scaled = np.rint(np.multiply(values, 10.0**places, dtype=np.float64))
+    low, high = scaled.item(scaled.argmin()), scaled.item(scaled.argmax())  # on a peptide, far quicker than min and max
+    if (peak := max(high, -low)) < 10**_TABLED_DIGITS:
+        table = _every_decimal(len(str(int(peak))), places, before, signed=low < 0)
+        texts = table.take(scaled.astype(np.intp), axis=0)
+    else:
+        texts = _table([f"{before}{value:z.{places}f}" for value in values.ravel().tolist()])
+    return texts.reshape(len(values), -1)
 
 
 @cache
-def _every_decimal(places: int, before: str) -> Field:
-    digits = np.indices([10] * (1 + places), np.uint8).reshape(1 + places, -1).T + ord("0")
-    return _side_by_side(before, digits[:, :1], ".", digits[:, 1:])
+def _every_decimal(digits: int, places: int, before: str, signed: bool) -> Field:
+    """Row n spells n / 10**places, for every n of so many digits. Negative rows count from the end, as indices do."""
+    figures = np.indices([10] * digits, np.uint8).reshape(digits, -1).T
+    figures = np.pad(figures, [(0, 0), (max(0, places + 1 - digits), 0)])
+    units = figures.shape[1] - places - 1
+    leading = np.where(figures[:, :units].cumsum(axis=1) > 0, figures[:, :units] + ord("0"), 0)
+    text = figures[:, units:] + ord("0")
+    unsigned = _side_by_side(leading, text[:, :1], ".", text[:, 1:])
+    if not signed:
+        return _side_by_side(before, unsigned)
+    return np.vstack([_side_by_side(f"{before}\0", unsigned), _side_by_side(f"{before}-", unsigned[:0:-1])])
+
+
+def listed(values: NDArray[np.floating], places: int, separator: str = ",") -> str:
+    """A number per residue, on one line."""
+    return _text(decimals(values, places, before=separator))[1:]
 
 
 def join(*fields: Field | str) -> str:
     """The fields side by side, residue after residue. A string is the same for every residue."""
-    return _side_by_side(*fields).tobytes().replace(b"\0", b"").decode()
+    return _text(_side_by_side(*fields))
+
+
+def _text(field: Field) -> str:
+    return field.tobytes().replace(b"\0", b"").decode()
+
+
+@cache
+def _constant(text: str) -> Field:
+    return letters(text).T
 
 
 def _side_by_side(*fields: Field | str) -> Field:
     count = next(len(field) for field in fields if not isinstance(field, str))
-    arrays = [letters(field).T.repeat(count, 0) if isinstance(field, str) else field for field in fields]
+    arrays = [_constant(field).repeat(count, 0) if isinstance(field, str) else field for field in fields]
     return np.ascontiguousarray(np.concatenate(arrays, axis=1))

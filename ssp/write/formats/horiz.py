@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import TextIO
 
 from ssp.core.prediction import Prediction
+from ssp.core.targets import SS3
 from ssp.write.formats.writer import Writer, printable
 
 _BLOCK = 60
@@ -16,7 +17,7 @@ _ANSI_COLOURS = {"H": "1;38;5;166", "E": "1;38;5;32", "C": "2"}
 class HorizWriter(Writer[TextIO]):
     def write(self, prediction: Prediction) -> None:
         paint = _coloured if self.out.isatty() and not os.environ.get("NO_COLOR") else str
-        digits = prediction.confidence_digits
+        digits = prediction.tracks[SS3.name].confidence_digits
         header = f"# PSIPRED HFORMAT (PSIPRED format, written by {prediction.origin}) {prediction.id}"
         self.out.write(printable(header) + "\n")
         for start in range(0, len(prediction), _BLOCK):

@@ -7,7 +7,7 @@ from typing import TextIO
 from ssp.core.errors import InputError, import_extra
 from ssp.core.prediction import Prediction
 from ssp.write.drawing.figure import figure
-from ssp.write.drawing.tracks import WIDTH
+from ssp.write.drawing.rows import WIDTH
 from ssp.write.formats.writer import Writer
 
 # Titin has 34,350.

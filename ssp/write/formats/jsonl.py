@@ -1,42 +1,70 @@
 """A JSON object per protein, one to a line, with the names of ``Prediction``'s attributes."""
 
 import json
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import TextIO
 
 import numpy as np
 from numpy.typing import NDArray
 
-import ssp
 from ssp.core.prediction import Prediction
-from ssp.write.formats.columns import decimals, join
+from ssp.write.formats.columns import decimals, join, listed
 from ssp.write.formats.writer import Writer
+from ssp.write.styles import PROBABILITY_PLACES, Layout, Style
 
-_PLACES = 4
+# A key, and its value in JSON.
+Members = Iterator[tuple[str, str]]
+
+_constant = lru_cache(256)(json.dumps)
 
 
 class JsonlWriter(Writer[TextIO]):
+    def begin(self, first: Prediction) -> None:
+        self._layout = layout = Layout.of(first)
+        shared = {key: getattr(first.origin, key) for key in ("model", "weights", "precision", "version")}
+        shared |= zip(("letters", "state_letters"), (style.letters for style in layout.leading), strict=False)
+        self._shared = [(key, json.dumps(text)) for key, text in shared.items()]
+
     def write(self, prediction: Prediction) -> None:
-        alphabet = prediction.alphabet
-        text = {"id": prediction.id, "sequence": prediction.sequence}
-        if alphabet.is_structure:
-            text |= {"ss3": prediction.ss3, "ss8": prediction.ss8}
-        else:
-            text |= {"alphabet": alphabet.name, "labels": prediction.labels}
-        text |= {"model": prediction.model, "version": ssp.__version__, "letters": alphabet.reported.letters}
-        arrays = {
-            "probabilities": prediction.probabilities,
-            "confidence": prediction.confidence,
-            "ambiguity": prediction.ambiguity,
-        }
-        if alphabet != alphabet.reported:
-            text["state_letters"] = alphabet.letters
-            arrays["state_probabilities"] = prediction.state_probabilities
-        numbers = "".join(f',"{name}":{_json_array(values)}' for name, values in arrays.items())
-        self.out.write(json.dumps(text, separators=(",", ":")).removesuffix("}") + numbers + "}\n")
+        members = [*self._texts(prediction), *self._shared, *self._arrays(prediction)]
+        for style in self._layout.styles:
+            if style.is_numeric or style.name not in self._layout.group:
+                members += _under_its_name(style, prediction)
+        self.out.write("{" + ",".join(f"{_constant(key)}:{value}" for key, value in members) + "}\n")
+
+    def _texts(self, prediction: Prediction) -> Members:
+        yield "id", json.dumps(prediction.id)
+        yield "sequence", json.dumps(prediction.sequence)
+        principal, tracks = self._layout.principal, prediction.tracks
+        if principal and principal.group:
+            yield from ((name, json.dumps(tracks[name].values if name in tracks else "")) for name in principal.group)
+        elif principal:
+            yield "alphabet", _constant(principal.name)
+            yield "labels", json.dumps(principal.text(prediction))
+
+    def _arrays(self, prediction: Prediction) -> Members:
+        tracks = [prediction.tracks[style.name] for style in self._layout.leading]
+        for track in tracks[:1]:
+            yield "probabilities", _array(track.probabilities)
+            yield "confidence", _array(track.confidence)
+        yield "ambiguity", _array(self._layout.ambiguity(prediction))
+        for track in tracks[1:]:
+            yield "state_probabilities", _array(track.probabilities)
 
 
-def _json_array(values: NDArray[np.float32]) -> str:
-    """``json.dumps`` would take longer over the floats than the model took to make them."""
-    numbers = decimals(values, _PLACES, before=",")
-    items = join(numbers) if values.ndim == 1 else join(",[", numbers[:, 1:], "]")
-    return f"[{items[1:]}]"
+def _under_its_name(style: Style, prediction: Prediction) -> Members:
+    if style.is_numeric:
+        yield from ((name, _array(values, places)) for name, values, places in style.series(prediction, "jsonl"))
+    else:
+        name = style.name_in("jsonl")
+        yield name, json.dumps(style.text(prediction))
+        yield f"{name}_letters", _constant(style.letters)
+        yield f"{name}_probabilities", _array(prediction.tracks[style.name].probabilities)
+
+
+def _array(values: NDArray[np.float32], places: int = PROBABILITY_PLACES) -> str:
+    """Looking numbers up is faster than any JSON library, orjson included, at the length of a protein."""
+    if values.ndim == 1:
+        return f"[{listed(values, places)}]"
+    return f"[{join(',[', decimals(values, places, before=',')[:, 1:], ']')[1:]}]"

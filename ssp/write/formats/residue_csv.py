@@ -1,53 +1,74 @@
-"""A row per residue, under NetSurfP's column names."""
+"""A row per residue: NetSurfP's columns in its order, and then ours."""
 
 import csv
 import io
 from typing import TextIO
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ssp.core.prediction import Prediction
-from ssp.core.targets import SS3, SS8, States
-from ssp.write.formats.columns import Field, choices, decimals, join, letters, positions
+from ssp.write.cells import as_text
+from ssp.write.formats.columns import Field, Spelling, decimals, join, letters, positions
 from ssp.write.formats.writer import Writer
+from ssp.write.styles import NETSURFP_ORDER, PROBABILITY_PLACES, Layout, Style
 
-_PLACES = 4
-_NETSURFP_COLUMNS = {SS3: States("q3", "HEC"), SS8: States("q8", "GHIBESTC")}
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+class _NumberColumns:
+    """A track's numbers, and any that follow from them."""
+
+    def __init__(self, style: Style, first: Prediction) -> None:
+        self._style = style
+        self.names = [series.name for series in style.series(first, "csv")]
+
+    def fields(self, prediction: Prediction) -> list[Field]:
+        return [decimals(values, places, ",") for _, values, places in self._style.series(prediction, "csv")]
+
+
+class _LetterColumns:
+    """A track's letter, and the probability of each."""
+
+    def __init__(self, style: Style) -> None:
+        self._style = style
+        name, order = style.name_in("csv"), style.netsurfp_letters or style.letters
+        self.names = [name, *(f"p[{name}_{letter}]" for letter in order)]
+        self._order = np.argsort([order.index(letter) for letter in style.letters], kind="stable")
+        # One character is no formula, so it needs no mark.
+        self._spelling = Spelling({letter: f",{_quoted(letter)}" for letter in order})
+
+    def fields(self, prediction: Prediction) -> list[Field]:
+        probabilities = prediction.tracks[self._style.name].probabilities.take(self._order, axis=1)
+        return [self._spelling(self._style.text(prediction)), decimals(probabilities, PROBABILITY_PLACES, ",")]
+
+
+class _CertaintyColumns:
+    """The confidence, if the model has letters, and the ambiguity."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self.names = ["confidence", "ambiguity"] if layout.principal else ["ambiguity"]
+
+    def fields(self, prediction: Prediction) -> list[Field]:
+        track = prediction.tracks[self._layout.styles[0].name]
+        return [decimals(np.array([getattr(track, name) for name in self.names]).T, PROBABILITY_PLACES, ",")]
 
 
 class CsvWriter(Writer[TextIO]):
     def begin(self, first: Prediction) -> None:
-        names = ["id", "seq", "n"]
-        for alphabet in _distributions(first):
-            shown = _NETSURFP_COLUMNS.get(alphabet, alphabet)
-            names += [shown.name, *(f"p[{shown.name}_{letter}]" for letter in shown.letters)]
-        self.out.write(",".join(map(_cell, [*names, "confidence", "ambiguity"])) + "\n")
-        self._state_cells = {
-            alphabet: [f",{_quoted(letter)}" for letter in alphabet.letters] for alphabet in _distributions(first)
-        }
+        layout = Layout.of(first)
+        theirs = [style for name in NETSURFP_ORDER for style in layout.styles if style.netsurfp and style.name == name]
+        ours = [style for style in layout.styles if not style.netsurfp]
+        self._columns: list[_NumberColumns | _LetterColumns | _CertaintyColumns] = [
+            _NumberColumns(style, first) if style.is_numeric else _LetterColumns(style) for style in theirs + ours
+        ]
+        self._columns.insert(len(theirs) + (layout.styles[0] in ours), _CertaintyColumns(layout))
+        names = ["id", "seq", "n", *(name for columns in self._columns for name in columns.names)]
+        self.out.write(",".join(_quoted(as_text(name)) for name in names) + "\n")
 
     def write(self, prediction: Prediction) -> None:
-        fields: list[Field | str] = [",", letters(prediction.sequence), ",", positions(len(prediction))]
-        for alphabet, probabilities in _distributions(prediction).items():
-            order = [*map(alphabet.letters.index, _NETSURFP_COLUMNS.get(alphabet, alphabet).letters)]
-            fields.append(choices(probabilities.argmax(axis=1), self._state_cells[alphabet]))
-            fields.append(decimals(probabilities[:, order], _PLACES, before=","))
-        fields.append(decimals(np.column_stack([prediction.confidence, prediction.ambiguity]), _PLACES, ","))
-        id_cell = _cell(prediction.id)
-        self.out.write(id_cell + join(*fields, "\n").replace("\n", "\n" + id_cell, len(prediction) - 1))
-
-
-def _distributions(prediction: Prediction) -> dict[States, NDArray[np.float32]]:
-    """Three states and then eight, or the model's one alphabet."""
-    alphabet = prediction.alphabet
-    return {alphabet.reported: prediction.probabilities, alphabet: prediction.state_probabilities}
-
-
-def _cell(text: str) -> str:
-    """An apostrophe stops a spreadsheet from running the text as a formula."""
-    return _quoted("'" + text if text.lstrip(" ").startswith(_FORMULA_STARTS) else text)
+        fields = [field for columns in self._columns for field in columns.fields(prediction)]
+        rows = join(",", letters(prediction.sequence), ",", positions(len(prediction)), *fields, "\n")
+        id_cell = _quoted(as_text(prediction.id))
+        self.out.write(id_cell + rows.replace("\n", "\n" + id_cell, len(prediction) - 1))
 
 
 def _quoted(text: str) -> str:

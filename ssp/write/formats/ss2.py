@@ -15,7 +15,7 @@ class Ss2Writer(Writer[TextIO]):
         # Rosetta requires exactly these first four words.
         self.out.write(f"# PSIPRED VFORMAT (PSIPRED format, written by {prediction.origin})\n\n")
         position = positions(len(prediction), width=4)
-        scores = decimals(prediction.probabilities[:, _COLUMN_ORDER], 3, before="  ")
+        scores = decimals(prediction.tracks[SS3.name].probabilities[:, _COLUMN_ORDER], 3, before="  ")
         self.out.write(
             join(position, " ", letters(prediction.sequence), " ", letters(prediction.ss3), " ", scores, "\n")
         )

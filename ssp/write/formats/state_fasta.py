@@ -4,17 +4,21 @@ from typing import TextIO
 
 from ssp.core.prediction import Prediction
 from ssp.write.formats.writer import Writer
+from ssp.write.styles import Layout
 
 
 class FastaWriter(Writer[TextIO]):
     """The states alone: a FASTA parser would join a line of residues to them."""
 
+    def begin(self, first: Prediction) -> None:
+        self._style = Layout.of(first).styles[0]
+
     def write(self, prediction: Prediction) -> None:
-        self.out.write(f">{prediction.id}\n{prediction.labels}\n")
+        self.out.write(f">{prediction.id}\n{self._style.text(prediction)}\n")
 
 
-class ThreeLineWriter(Writer[TextIO]):
+class ThreeLineWriter(FastaWriter):
     """S4PRED's ``fas``: the header, the residues, the states."""
 
     def write(self, prediction: Prediction) -> None:
-        self.out.write(f">{prediction.id}\n{prediction.sequence}\n{prediction.labels}\n")
+        self.out.write(f">{prediction.id}\n{prediction.sequence}\n{self._style.text(prediction)}\n")

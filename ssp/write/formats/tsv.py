@@ -4,15 +4,41 @@ import csv
 from typing import TextIO
 
 from ssp.core.prediction import Prediction
+from ssp.core.targets import SS3
+from ssp.write.cells import as_text
+from ssp.write.formats.columns import listed
 from ssp.write.formats.writer import Writer
+from ssp.write.styles import Layout
 
 
 class TsvWriter(Writer[TextIO]):
     def begin(self, first: Prediction) -> None:
         self._table = csv.writer(self.out, "excel-tab", lineterminator="\n")
-        labels = ["ss3", "ss8"] if first.alphabet.is_structure else [first.alphabet.name]
-        self._table.writerow(["id", "sequence", *labels, "confidence"])
+        self._layout = layout = Layout.of(first)
+        # NetSurfP's numbers would make a table of structure several times as long, and have their place in csv.
+        self._further = [
+            style for style in layout.further if style.letters or not (style.netsurfp and layout.offers(SS3.name))
+        ]
+        names = ["id", "sequence"]
+        if principal := layout.principal:
+            names += [*(principal.group or [principal.name_in("tsv")]), "confidence"]
+        self._write_row([*map(as_text, names + [style.name_in("tsv") for style in self._further])])
 
     def write(self, prediction: Prediction) -> None:
-        labels = [prediction.ss3, prediction.ss8] if prediction.alphabet.is_structure else [prediction.states]
-        self._table.writerow([prediction.id, prediction.sequence, *labels, prediction.confidence_digits])
+        tracks = prediction.tracks
+        cells = [as_text(prediction.id), prediction.sequence]
+        if group := self._layout.group:
+            cells += [as_text(str(tracks[name].values)) if name in tracks else "" for name in group]
+            cells.append(tracks[group[0]].confidence_digits)
+        for style in self._further:
+            text = style.text(prediction) if style.letters else listed(style.numbers(prediction), style.places)
+            cells.append(as_text(text))
+        self._write_row(cells)
+
+    def _write_row(self, cells: list[str]) -> None:
+        """The csv module takes twice as long as all the rest, so it gets only the rows that need quotes."""
+        line = "\t".join(cells)
+        if '"' in line or "\n" in line or "\r" in line or line.count("\t") >= len(cells):
+            self._table.writerow(cells)
+        else:
+            self.out.write(line + "\n")

@@ -15,7 +15,7 @@ class Writer(ABC, Generic[Destination]):
         self.out = out
 
     def begin(self, first: Prediction) -> None:
-        """Write the header. ``first`` tells the model and the alphabet, and is passed to ``write`` next."""
+        """Write the header. ``first`` tells the model and its tracks, and is passed to ``write`` next."""
 
     @abstractmethod
     def write(self, prediction: Prediction) -> None: ...

@@ -8,7 +8,7 @@ from PIL import Image, ImageColor
 
 import ssp
 from ssp.core.targets import SS3, SS8
-from ssp.write.drawing.tracks import CELL, COLUMNS, LEFT, WIDTH
+from ssp.write.drawing.rows import CELL, COLUMNS, LEFT, WIDTH
 from ssp.write.formats.image import MAX_PNG_LENGTH
 from tests.made_up import OWN_LABELS, made_up, predictions, with_states, written
 

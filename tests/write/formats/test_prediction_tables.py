@@ -8,6 +8,7 @@ from hypothesis import given
 
 import ssp
 from ssp.core.targets import SS3, SS8
+from ssp.write.cells import as_text
 from tests.made_up import AWKWARD_IDS, OWN_LABELS, made_up, predictions, written
 
 ROUNDING = 5.1e-5
@@ -18,9 +19,9 @@ def rows_of(text, dialect="excel"):
 
 
 @given(predictions())
-def test_tsv_holds_the_strings_and_the_id_verbatim(p):
+def test_tsv_holds_the_strings_and_the_id(p):
     assert rows_of(written(p, "tsv"), "excel-tab") == [
-        {"id": p.id, "sequence": p.sequence, "ss3": p.ss3, "ss8": p.ss8, "confidence": p.confidence_digits}
+        {"id": as_text(p.id), "sequence": p.sequence, "ss3": p.ss3, "ss8": p.ss8, "confidence": p.confidence_digits}
     ]
 
 
