@@ -28,13 +28,13 @@ from .model.pooling import predict_alignments as predict_alignments
 from .read.alignment import read_alignment as read_alignment
 from .read.dataset import read_dataset as read_dataset
 from .read.fasta import read_fasta as read_fasta
+from .read.predictions import read_predictions as read_predictions
 from .structures.build import build_dataset as build_dataset
 from .training.distillation.pretraining import pretrain as pretrain
 from .training.fit import train as train
 from .training.plot import plot_history as plot_history
 from .write.dataset import write_dataset as write_dataset
 from .write.drawing.notebook import notebook_html as notebook_html
-from .write.formats.hdf5 import read_predictions as read_predictions
 from .write.predictions import write_predictions as write_predictions
 from .write.seqrecord import to_seqrecord as to_seqrecord
 

@@ -1,25 +1,26 @@
 """Every number of every prediction, with the proteins laid end to end in a few long datasets."""
 
-from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from urllib.parse import quote
 
 import h5py
 import numpy as np
 
-from ssp.core.prediction import Origin, Prediction
-from ssp.core.targets import letters_target
-from ssp.core.tracks import Track
-from ssp.storage.container import create_container, open_container
-from ssp.storage.files import PathLike
+from ssp.core.prediction import Prediction
+from ssp.core.targets import States
+from ssp.storage.container import CHECKED, append_rows, create_container, write_json
 from ssp.write.formats.writer import Writer
 
 KIND = "predictions"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+BATCH_RESIDUES = 100_000
+# Each is stored as UTF-8 end to end, since HDF5 has no checksum for strings of varying length.
+TEXTS = ("id", "description")
 
-_BUFFERED_RESIDUES = 100_000
-_CHUNK_ROWS = 8192
-_PROTEINS_PER_READ = 256
+# The dataset `id` is for other programs. At a fixed width it has a checksum, and deflating removes the padding.
+_ID_BYTES = 255
+_SHORT_ID = h5py.string_dtype("utf-8", _ID_BYTES)
 
 
 class Hdf5Writer(Writer[Path]):
@@ -30,14 +31,22 @@ class Hdf5Writer(Writer[Path]):
         self._buffered_residues = 0
 
     def begin(self, first: Prediction) -> None:
-        self._file = self._open_files.enter_context(create_container(self.out, KIND, FORMAT_VERSION))
-        self._file.attrs.update(model=first.model, alphabet=first.alphabet.name, letters=first.alphabet.letters)
+        self._file = file = self._open_files.enter_context(create_container(self.out, KIND, FORMAT_VERSION))
+        main, *others = targets = [track.target for track in first.predicted]
+        paths = ["/", *(f"/tracks/{quote(target.name, safe='').replace('.', '%2E')}" for target in others)]
+        tracks = [{"group": path, "target": target.as_dict()} for path, target in zip(paths, targets, strict=True)]
+        write_json(file, {"origin": first.origin._asdict(), "tracks": tracks})
+        self._groups = [file.require_group(path) for path in paths]
+        file.attrs.update(first.origin._asdict(), alphabet=main.name)
+        if isinstance(main, States):
+            file.attrs["letters"] = main.letters
+        file.create_dataset("id", (0,), _SHORT_ID, maxshape=(None,), chunks=(256,), **CHECKED | {"compression_opts": 1})
 
     def write(self, prediction: Prediction) -> None:
-        if self._buffered_residues >= _BUFFERED_RESIDUES:
+        if self._buffered_residues >= BATCH_RESIDUES:
             self._flush()
         self._buffer.append(prediction)
-        self._buffered_residues += len(prediction)
+        self._buffered_residues += len(prediction.sequence)
 
     def end(self) -> None:
         self._flush()
@@ -48,44 +57,21 @@ class Hdf5Writer(Writer[Path]):
 
     def _flush(self) -> None:
         batch, self._buffer, self._buffered_residues = self._buffer, [], 0
-        self._append("id", np.array([p.id for p in batch], h5py.string_dtype()))
-        self._append("length", np.array([len(p) for p in batch], np.int64))
-        self._append("sequence", np.frombuffer("".join(p.sequence for p in batch).encode(), "S1"))
-        self._append("probabilities", np.concatenate([p.state_probabilities for p in batch], dtype=np.float32))
-        self._append("ambiguity", np.concatenate([p.ambiguity for p in batch], dtype=np.float32))
-
-    def _append(self, name: str, rows: np.ndarray) -> None:
-        if name in self._file:
-            dataset = self._file[name]
-            dataset.resize(len(dataset) + len(rows), axis=0)
-            dataset[-len(rows) :] = rows
-            return
-        self._file.create_dataset(
-            name,
-            data=rows,
-            maxshape=(None, *rows.shape[1:]),
-            chunks=(min(len(rows), _CHUNK_ROWS), *rows.shape[1:]),
-            fletcher32=rows.dtype != object,  # HDF5 cannot checksum strings of varying length
-        )
+        file = self._file
+        for name in TEXTS:
+            texts = [getattr(prediction, name).encode() for prediction in batch]
+            append_rows(file, f"{name}_utf8", np.frombuffer(b"".join(texts), np.uint8))
+            append_rows(file, f"{name}_bytes", np.fromiter(map(len, texts), np.int64))
+        short_ids = [p.id.encode()[:_ID_BYTES].decode(errors="ignore").encode() for p in batch]
+        append_rows(file, "id", np.array(short_ids, _SHORT_ID))
+        append_rows(file, "length", np.array([len(p.sequence) for p in batch], np.int64))
+        append_rows(file, "sequence", _end_to_end([p.sequence for p in batch]))
+        for group, tracks in zip(self._groups, zip(*(p.predicted for p in batch), strict=True), strict=True):
+            for name in ("probabilities", "ambiguity", "values"):
+                append_rows(group, name, _end_to_end([getattr(track, name) for track in tracks]))
 
 
-def read_predictions(path: PathLike) -> Iterator[Prediction]:
-    """The predictions in a file of the ``hdf5`` format, lazily and in order."""
-    with open_container(path, KIND, FORMAT_VERSION) as file:
-        alphabet, model = letters_target(file.attrs["alphabet"], file.attrs["letters"]), file.attrs["model"]
-        ids = file["id"].asstr()[()]
-        offsets = np.cumsum([0, *file["length"][()]])
-        datasets = [file[name] for name in ("sequence", "probabilities", "ambiguity")]
-        total = offsets[-1]
-        if [dataset.shape for dataset in datasets] != [(total,), (total, len(alphabet)), (total,)]:
-            raise ValueError("the datasets disagree in shape")
-        for first in range(0, max(len(ids), len(offsets) - 1), _PROTEINS_PER_READ):
-            bounds = offsets[first : first + _PROTEINS_PER_READ + 1]
-            pieces = [np.split(data[bounds[0] : bounds[-1]], bounds[1:-1] - bounds[0]) for data in datasets]
-            for id, residues, probabilities, ambiguity in zip(
-                ids[first : first + _PROTEINS_PER_READ], *pieces, strict=True
-            ):
-                sequence = residues.tobytes().decode()
-                yield Prediction(
-                    id, sequence, (Track(alphabet, probabilities.copy(), ambiguity.copy()),), Origin(model)
-                )
+def _end_to_end(parts: list) -> np.ndarray:
+    if isinstance(parts[0], str):
+        return np.frombuffer("".join(parts).encode("ascii"), "S1")
+    return np.concatenate(parts, dtype=np.float32)

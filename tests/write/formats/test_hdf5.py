@@ -32,7 +32,7 @@ def test_a_file_of_format_1_still_opens():
 
 def newer(path):
     with h5py.File(path, "a") as file:
-        file.attrs["format_version"] = 2
+        file.attrs["format_version"] = 3
 
 
 def truncated(path):
