@@ -29,7 +29,7 @@ def pretrain(fasta: tuple[str, ...], output: str, **settings: Any) -> None:
     """
     from ssp.cli.runs import resumable_output
 
-    with resumable_output(output, inputs=[*fasta, settings["teacher"]]) as (checkpoint, leads):
+    with resumable_output(output, "encoder", inputs=[*fasta, settings["teacher"]]) as (checkpoint, writes):
         encoder = ssp.pretrain(chain.from_iterable(map(ssp.read_fasta, fasta)), checkpoint=checkpoint, **settings)
-        if leads:
+        if writes:
             ssp.write_encoder(encoder, output)

@@ -21,10 +21,19 @@ logger = logging.getLogger(__name__)
     metavar="NAME|FILE",
     help="sparse, compact, esm2-8m, -35m, -150m, -650m, or a file that holds an encoder.  [default: compact]",
 )
-@click.option("--start-from", metavar="NAME|FILE", help="Use this model's encoder, and start from its weights.")
-@click.option("--labels", metavar="COLUMN", help="Learn this column of your own per-residue labels.")
+@click.option(
+    "--start-from",
+    metavar="NAME|FILE",
+    help="Use this model's encoder. Of its targets, fine-tune those that DATA has and keep the rest.",
+)
+@click.option(
+    "--labels",
+    metavar="COLUMNS",
+    help="The columns to learn, as in ss8,phi+psi: those joined by + share an ensemble. "
+    "NAME=COLUMN learns a column under another name.  [default: ss8 or ss3]",
+)
 @click.option("--unlabelled", metavar="FASTA", help="Sequences for the ambiguity.  [default: a bundled sample]")
-@click.option("--epochs", type=click.IntRange(min=1), help="Passes over the data.  [default: by schedule and encoder]")
+@click.option("--epochs", type=click.IntRange(min=1), help="Passes over the data.  [default: chosen by trials]")
 @options.seed
 @click.option(
     "--method",
@@ -34,6 +43,7 @@ logger = logging.getLogger(__name__)
     help="The others are the dissertation's controls.",
 )
 @click.option("--schedule", type=click.Choice(SCHEDULES), default="fast", show_default=True)
+@click.option("--fingerprints", is_flag=True, help="Keep hashes of the training sequences in the model file.")
 @click.option("--plot", metavar="FILE", help="Draw the errors by epoch, as .png, .svg or .pdf.")
 @options.runtime
 def train(
@@ -44,18 +54,18 @@ def train(
     A run that is stopped resumes when the same command is given again.
     """
     from ssp.cli.runs import resumable_output
+    from ssp.training.columns import read_labelled
     from ssp.training.plot import check_plot, plot_history
 
-    chains = ssp.read_dataset(data, labels=labels)
     if plot:
         check_plot(plot)
-    with resumable_output(output, inputs=[data, unlabelled]) as (checkpoint, leads):
-        sequences = ssp.read_fasta(unlabelled) if unlabelled else None
-        model = ssp.train(chains, unlabelled=sequences, checkpoint=checkpoint, **settings)
-        if not leads:
+    inputs = [data, unlabelled, settings["encoder"], settings["start_from"]]
+    with resumable_output(output, "model", inputs, plot) as (checkpoint, writes):
+        chains, ensembles = read_labelled(data, labels)
+        model = ssp.train(chains, ensembles=ensembles, unlabelled=unlabelled, checkpoint=checkpoint, **settings)
+        if not writes:
             return
         model.save(output)
-    kept = model.contents.ensembles[0].training["kept"]
-    logger.info("Wrote %s: epoch %d, estimated error %.4f.", Path(output), kept["epoch"], kept["estimate"])
-    if plot:
-        plot_history(model, plot)
+        if plot:
+            plot_history(model, plot)
+    logger.info("Wrote %s.", Path(output))

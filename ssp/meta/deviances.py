@@ -88,6 +88,17 @@ class Deviance(ABC):
         """``<E(F, f)>``, by which the pool ``F`` beats its mean member whatever the target (3.5)."""
         return member_mean(self(self.pool(predictions, weights), predictions), weights)
 
+    def of_classes(self, classes: Array, log_probabilities: Array) -> Array:
+        """``per_row`` for a classifier: the targets are (rows,) indices, and the predictions (..., rows, classes)."""
+        xp = namespace(classes)
+        one_hot = xp.eye(log_probabilities.shape[-1], dtype=log_probabilities.dtype, device=classes.device)[classes]
+        return self.per_row(one_hot, exp(log_probabilities))
+
+    def ambiguity_of_logs(self, log_probabilities: Array) -> Array:
+        """The ambiguity that goes with ``of_classes``, of (members, rows, classes) predictions."""
+        probabilities = exp(log_probabilities)
+        return member_mean(self.per_row(self.pool(probabilities), probabilities))
+
     def transposed(self) -> "Deviance":
         return Transposed(self)
 
@@ -175,6 +186,15 @@ class KullbackLeibler(Deviance):
 
     def ambiguity(self, predictions: Array, weights: Array | None = None) -> Array:
         return log_opinion_pool(log(predictions), weights).ambiguity
+
+    def of_classes(self, classes: Array, log_probabilities: Array) -> Array:
+        # Only the true class has a term. Networks keep rows last in memory, and a gradient is quickest in that order.
+        xp, by_class = namespace(classes), log_probabilities.mT
+        take = np.take_along_axis if xp is np else xp.take_along_dim
+        return -take(by_class, classes.reshape(*[1] * (by_class.ndim - 1), -1), -2)[..., 0, :]
+
+    def ambiguity_of_logs(self, log_probabilities: Array) -> Array:
+        return log_opinion_pool(log_probabilities).ambiguity
 
     def move_inside(self, values: Floats, margin: float) -> Floats:
         positive = super().move_inside(values, margin)

@@ -10,8 +10,8 @@ from torch import Tensor
 
 from ssp.compute.packing import lengths_of, starts_of
 from ssp.compute.pieces import pieces
-from ssp.core.alphabet import encode
 from ssp.core.records import Chain
+from ssp.core.targets import Target
 from ssp.model.ensemble import FLANK, spaced
 from ssp.training.features import Features
 
@@ -19,15 +19,20 @@ UNSCORED = -1
 
 
 class Piece(NamedTuple):
-    """At most ``MAX_PIECE`` residues of a chain. Labels are codes, or ``UNSCORED``."""
+    """At most ``MAX_PIECE`` residues of a chain. ``labels`` is (targets, residues): classes, or ``UNSCORED``."""
 
     sequence: str
     labels: np.ndarray
     fold: int
 
+    @property
+    def scored(self) -> int:
+        """The residues that have a label of any target."""
+        return int((self.labels != UNSCORED).any(axis=0).sum())
+
 
 class Batch(NamedTuple):
-    """Stretches of residues. ``features`` and ``present`` include the flanks; the rest is flat."""
+    """Stretches of residues. ``features`` and ``present`` include the flanks; the rest has residues last."""
 
     features: Tensor
     present: Tensor
@@ -35,25 +40,27 @@ class Batch(NamedTuple):
     folds: Tensor
 
 
-def labelled_pieces(chain: Chain, fold: int, overlap: int) -> Iterator[Piece]:
-    scored = encode(chain.mask, "01") == 1
-    labels = np.where(scored, encode(chain.labels, chain.alphabet.letters).astype(np.int8), UNSCORED)
-    return _cut(chain.sequence, labels, fold, overlap)
+def labelled_pieces(chain: Chain, targets: Sequence[Target], fold: int, overlap: int) -> Iterator[Piece]:
+    classes = np.full((len(targets), len(chain.sequence)), UNSCORED, np.int32)
+    for row, target in zip(classes, targets, strict=True):
+        if labels := chain.labels_of(target.name):
+            np.copyto(row, target.classes(labels.values), where=labels.scored)
+    return _cut(chain.sequence, classes, fold, overlap)
 
 
-def unlabelled_pieces(sequence: str, overlap: int) -> Iterator[Piece]:
+def unlabelled_pieces(sequence: str, targets: int, overlap: int) -> Iterator[Piece]:
     """Every residue counts, under a label that is never read."""
-    return _cut(sequence, np.zeros(len(sequence), np.int8), 0, overlap)
+    return _cut(sequence, np.zeros((targets, len(sequence)), np.int32), 0, overlap)
 
 
 def _cut(sequence: str, labels: np.ndarray, fold: int, overlap: int) -> Iterator[Piece]:
     """The pieces that prediction would see. A residue in an overlap is scored only where it is further inside."""
     for piece in pieces(len(sequence), overlap):
-        own = labels[piece].copy()
+        own = labels[:, piece].copy()
         if piece.start > 0:
-            own[: overlap // 2] = UNSCORED
+            own[:, : overlap // 2] = UNSCORED
         if piece.stop < len(sequence):
-            own[-overlap // 2 :] = UNSCORED
+            own[:, -overlap // 2 :] = UNSCORED
         yield Piece(sequence[piece], own, fold)
 
 
@@ -64,20 +71,19 @@ class Shard:
         places, size = spaced(lengths)
         self.features = features.lay_out(sequences, places[starts_of(lengths)], size)
 
-        def spread(values: np.ndarray | int, elsewhere: int) -> np.ndarray:
-            column = np.full(size, elsewhere, np.int8)
-            column[places] = values
-            return column
-
-        self._labels = spread(np.concatenate([piece.labels for piece in members]), UNSCORED)
-        self.scored = int((self._labels != UNSCORED).sum())
-        self._folds = spread(np.repeat([piece.fold for piece in members], lengths), 0)
-        self._columns = torch.from_numpy(np.stack([spread(1, 0), self._labels, self._folds])).to(self.features.device)
+        # A row for whether a residue is present, one for its fold, and one for each target's labels.
+        columns = np.zeros((2 + len(members[0].labels), size), np.int32)
+        columns[0, places] = 1
+        columns[1, places] = np.repeat([piece.fold for piece in members], lengths)
+        columns[2:] = UNSCORED
+        columns[2:, places] = np.concatenate([piece.labels for piece in members], axis=1)
+        self._folds, self._is_scored = columns[1], (columns[2:] != UNSCORED).any(axis=0)
+        self.scored = int(self._is_scored.sum())
+        self._columns = torch.from_numpy(columns).to(self.features.device)
 
     def stretch_starts(self, stretch: int, offset: int = 0, fold: int | None = None) -> np.ndarray:
         """Where the stretches begin that hold each scored residue, of one fold or of all, exactly once."""
-        scored = self._labels != UNSCORED
-        places = np.flatnonzero(scored if fold is None else scored & (self._folds == fold))
+        places = np.flatnonzero(self._is_scored if fold is None else self._is_scored & (self._folds == fold))
         starts = (places + offset) // stretch * stretch - offset
         return starts[np.diff(starts, prepend=-stretch) > 0]
 
@@ -86,9 +92,10 @@ class Shard:
         rows = (starts[:, None] + torch.arange(-FLANK, stretch + FLANK, device=starts.device)).clamp_(
             0, len(self.features) - 1
         )
-        present, labels, folds = self._columns[:, rows]
+        columns = self._columns[:, rows]
         features = self.features.index_select(0, rows.flatten()).view(*rows.shape, -1)
-        return Batch(features, present, labels[:, FLANK:-FLANK].flatten().long(), folds[:, FLANK:-FLANK].flatten())
+        inner = columns[1:, :, FLANK:-FLANK].flatten(1)
+        return Batch(features, columns[0], inner[1:].long(), inner[0])
 
 
 class Corpus:
@@ -97,7 +104,7 @@ class Corpus:
     def __init__(self, members: Sequence[Piece], features: Features) -> None:
         self.pieces = members
         self._features = features
-        self.scored = sum(int((piece.labels != UNSCORED).sum()) for piece in members)
+        self.scored = sum(piece.scored for piece in members)
         self._shards = math.ceil(sum(len(piece.sequence) + FLANK for piece in members) / features.rows_in_memory)
         self._resident = Shard(members, features) if self._shards == 1 else None
 

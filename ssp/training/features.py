@@ -1,50 +1,72 @@
 """Gets a frozen encoder's features onto the training device, through the cache where that saves time."""
 
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ssp.compute.packing import batches, lengths_of, positions
+from ssp.compute.packing import batches, lengths_of
 from ssp.compute.progress import progress
 from ssp.compute.runtime import halving_on_memory_error, to_numpy
 from ssp.compute.threads import threaded_map
 from ssp.encoders import Encoder
 from ssp.training.feature_cache import FeatureCache
-from ssp.training.processes import Team
+from ssp.training.processes import ProcessGroup, processes_per_gpu
 
 _CPU_MEMORY = 768 * 2**20
 _CACHE_FILE_BYTES = 32 * 2**20
 
 
 class Features:
-    """The features of a fixed set of sequences, in float16."""
+    """The features of a fixed set of sequences, in float16. Each is embedded once, however often it is laid out."""
 
-    def __init__(self, encoder: Encoder, sequences: Sequence[str], team: Team) -> None:
+    def __init__(self, encoder: Encoder, sequences: Sequence[str], group: ProcessGroup) -> None:
         self.encoder = encoder
         self.row_bytes = 2 * encoder.width
-        memory = torch.cuda.get_device_properties().total_memory // 2 if encoder.device == "cuda" else _CPU_MEMORY
+        on_cuda = encoder.device == "cuda"
+        memory = torch.cuda.get_device_properties().total_memory // 2 // processes_per_gpu() if on_cuda else _CPU_MEMORY
         self.rows_in_memory = memory // self.row_bytes
-        # One-hot rows are made faster than they are read, and so is anything that fits on a GPU at once.
-        fits = lengths_of(sequences).sum() < 0.9 * self.rows_in_memory
-        uncached = encoder.spec.name == "sparse" or (encoder.device == "cuda" and fits)
-        self._cache = None if uncached else self._filled_cache(sequences, team)
+        distinct = list(dict.fromkeys(sequences))
+        self._cache: FeatureCache | None = None
+        self._on_gpu: dict[str, Tensor] = {}
+        if on_cuda and lengths_of(distinct).sum() < self.rows_in_memory // 2:  # the other half is for laying out
+            self._on_gpu = dict(self._computed(distinct))
+        elif encoder.spec.name != "sparse":  # one-hot rows are made faster than they are read
+            self._cache = FeatureCache(encoder.spec.name, encoder.identity)
+            missing = [sequence for sequence in group.share(distinct) if sequence not in self._cache]
+            deque(_caching(self._cache, self._computed(missing)), maxlen=0)
+            group.barrier()
+            self._cache.refresh()
 
     def lay_out(self, sequences: Sequence[str], starts: np.ndarray, size: int) -> Tensor:
         """A (size, width) tensor with each sequence's features from its start on, and zeros elsewhere."""
         laid = torch.zeros((size, self.encoder.width), dtype=torch.float16, device=self.encoder.device)
-        if self._cache:
-            for index, features in self._cache.read(sequences):
-                laid[starts[index] : starts[index] + len(features)] = torch.from_numpy(features)
-            return laid
-        done = 0
-        for batch, computed in self._computed(sequences):
-            laid[positions(starts[done : done + len(batch)], lengths_of(batch))] = computed
-            done += len(batch)
+        places = defaultdict(list)
+        for sequence, start in zip(sequences, starts.tolist(), strict=True):
+            places[sequence].append(start)
+        for sequence, features in self._fetched(list(places)):
+            for start in places[sequence]:
+                laid[start : start + len(sequence)] = features
         return laid
 
-    def _computed(self, sequences: Sequence[str]) -> Iterator[tuple[list[str], Tensor]]:
+    def _fetched(self, sequences: Sequence[str]) -> Iterator[tuple[str, Tensor]]:
+        """In any order. What the cache has lost, to damage or to another run's trimming, is computed again."""
+        missing = dict.fromkeys(sequences)
+        for sequence in sequences:
+            if sequence in self._on_gpu:
+                del missing[sequence]
+                yield sequence, self._on_gpu[sequence]
+        if self._cache:
+            for sequence, features in self._cache.read(sequences):
+                del missing[sequence]
+                yield sequence, torch.from_numpy(features)
+        if missing:
+            computed = self._computed(list(missing))
+            yield from _caching(self._cache, computed) if self._cache else computed
+
+    def _computed(self, sequences: Sequence[str]) -> Iterator[tuple[str, Tensor]]:
         def embed(batch: list[str]) -> tuple[list[str], Tensor]:
             return batch, torch.as_tensor(halving_on_memory_error(self.encoder.encode, batch)).half()
 
@@ -53,20 +75,19 @@ class Features:
                 embed, batches(sequences, self.encoder.batch_residues), self.encoder.workers
             ):
                 advance(len(features))
-                yield batch, features
+                yield from zip(batch, features.split(lengths_of(batch).tolist()), strict=True)
 
-    def _filled_cache(self, sequences: Sequence[str], team: Team) -> FeatureCache:
-        spec = self.encoder.spec
-        cache = FeatureCache(f"{spec.name}-{self.encoder.precision}", spec.revision, spec.settings)
-        missing = [sequence for sequence in team.share(list(dict.fromkeys(sequences))) if sequence not in cache]
-        held: list[str] = []
-        parts: list[np.ndarray] = []
-        for batch, features in self._computed(missing):
-            held += batch
-            parts.append(to_numpy(features))
-            if batch[-1] == missing[-1] or sum(part.nbytes for part in parts) >= _CACHE_FILE_BYTES:
-                cache.add(held, np.concatenate(parts))
-                held, parts = [], []
-        team.wait()
-        cache.refresh()
-        return cache
+
+def _caching(cache: FeatureCache, computed: Iterator[tuple[str, Tensor]]) -> Iterator[tuple[str, Tensor]]:
+    """Passes features on, and adds them to the cache a file at a time."""
+    held: dict[str, np.ndarray] = {}
+    size = 0
+    for sequence, features in computed:
+        held[sequence] = to_numpy(features)
+        size += features.nbytes
+        if size >= _CACHE_FILE_BYTES:
+            cache.add(held)
+            held, size = {}, 0
+        yield sequence, features
+    if held:
+        cache.add(held)

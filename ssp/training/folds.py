@@ -1,49 +1,66 @@
-"""Which chains can be trained on, and which of them must stay together in a fold."""
+"""Which chains must stay together in a fold, and the folds of an ensemble."""
 
-from collections.abc import Iterable, Sequence
+import shutil
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ssp.compute.programs import MMSEQS
 from ssp.core.errors import InputError
 from ssp.core.records import Chain
+from ssp.core.targets import Target
+from ssp.homology.relatives import cluster_chains
 from ssp.homology.union_find import root
 from ssp.meta.folds import assign_folds
 from ssp.training.recipe import FOLDS
 
 
-def usable_chains(chains: Iterable[Chain]) -> list[Chain]:
-    """The chains with a scored residue, which must share one alphabet."""
-    usable = [chain for chain in chains if "1" in chain.mask]
-    if not usable:
-        raise InputError("the training data has no scored residue")
-    for chain in usable:
-        if chain.alphabet != usable[0].alphabet:
-            raise InputError(f"chain {chain.id} has {chain.alphabet.name} labels, unlike {usable[0].id}")
-        if not len(chain.sequence) == len(chain.labels) == len(chain.mask):
-            raise InputError(f"chain {chain.id}: the sequence, labels and mask differ in length")
-    if len(usable[0].alphabet) < 2:
-        raise InputError("every residue has the same label; training needs at least two")
-    return usable
+class Families(NamedTuple):
+    """A number for each chain, shared by relatives. Unless ``complete``, only near-copies are known to be related."""
+
+    numbers: NDArray[np.intp]
+    complete: bool
 
 
-def families(chains: Sequence[Chain]) -> list[int]:
-    """A number for each chain, shared by those that a cluster or an identical sequence links."""
+def find_families(chains: Sequence[Chain], threads: int | None = None) -> Families:
+    """Link the chains by their clusters and identical sequences and, if any has no cluster, by their similarity."""
+    links: list[Sequence[Hashable]] = [
+        [chain.sequence for chain in chains],
+        [chain.cluster or None for chain in chains],
+    ]
+    complete = all(chain.cluster for chain in chains)
+    if not complete and shutil.which(MMSEQS.command):
+        links.append([chain.cluster for chain in cluster_chains(chains, threads=threads)])
+        complete = True
+
     parents = list(range(len(chains)))
+    first_with: dict[Hashable, int] = {}
+    for index, keys in enumerate(zip(*links, strict=True)):
+        for kind, key in enumerate(keys):
+            if key is not None:
+                parents[root(parents, index)] = root(parents, first_with.setdefault((kind, key), index))
+    return Families(np.array([root(parents, index) for index in range(len(chains))]), complete)
 
-    first_with: dict[tuple[str, str], int] = {}
-    for index, chain in enumerate(chains):
-        for link in (("sequence", chain.sequence), ("cluster", chain.cluster or "")):
-            if link[1]:
-                parents[root(parents, index)] = root(parents, first_with.setdefault(link, index))
-    return [root(parents, index) for index in range(len(chains))]
+
+def scored_residues(chain: Chain, targets: Sequence[Target]) -> NDArray[np.bool_]:
+    """(targets, residues)"""
+    found = [chain.labels_of(target.name) for target in targets]
+    return np.array([labels.scored if labels else np.zeros(len(chain.sequence), bool) for labels in found])
 
 
-def chain_folds(chains: Sequence[Chain], seed: int) -> list[int]:
-    """A fold for each chain, with families whole and about as many scored residues in each fold."""
-    groups = families(chains)
-    if (count := len(set(groups))) < FOLDS:
-        raise InputError(
-            f"training needs at least {FOLDS} unrelated chains or clusters, one for each fold; the data has {count}"
-        )
-    sizes = np.array([chain.mask.count("1") for chain in chains])
-    return assign_folds(np.array(groups), FOLDS, np.random.default_rng(seed), sizes).tolist()
+def deal_folds(
+    chains: Sequence[Chain], families: Families, targets: Sequence[Target], seed: int
+) -> list[tuple[Chain, int]]:
+    """The chains that have any of the targets, each with a fold. Families stay whole, and folds are about equal."""
+    counts = np.array([scored_residues(chain, targets).sum(axis=1) for chain in chains])
+    for target, column in zip(targets, counts.T, strict=True):
+        if (count := len(set(families.numbers[column > 0]))) < FOLDS:
+            raise InputError(
+                f"training needs at least {FOLDS} unrelated chains or clusters with {target.name}, one for each fold; "
+                f"the data has {count}. A `cluster` column states which chains count as related"
+            )
+    (usable,) = counts.any(axis=1).nonzero()
+    folds = assign_folds(families.numbers[usable], FOLDS, np.random.default_rng(seed), counts[usable].sum(axis=1))
+    return [(chains[index], fold) for index, fold in zip(usable, folds.tolist(), strict=True)]

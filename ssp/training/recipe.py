@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from ssp.core.errors import InputError
+from ssp.meta.deviances import Deviance, KullbackLeibler, Normal
 
 
 class Method(NamedTuple):
@@ -12,21 +13,44 @@ class Method(NamedTuple):
 
     members: int
     cross_validated: bool
-    error: Literal["kl", "mse"]
+    error: Deviance
     pool: Literal["lop", "lap"]
+    momentum_rate: float = 0.5  # for the dissertation's schedule, which states none
 
 
 FOLDS = 7
 
 METHODS = {
-    "lop": Method(FOLDS, cross_validated=True, error="kl", pool="lop"),
-    "simple-lop": Method(FOLDS, cross_validated=False, error="kl", pool="lop"),
-    "mse-lap": Method(FOLDS, cross_validated=True, error="mse", pool="lap"),
-    "kl-lap": Method(FOLDS, cross_validated=True, error="kl", pool="lap"),
-    "single": Method(1, cross_validated=False, error="kl", pool="lop"),
+    "lop": Method(FOLDS, cross_validated=True, error=KullbackLeibler(), pool="lop"),
+    "simple-lop": Method(FOLDS, cross_validated=False, error=KullbackLeibler(), pool="lop"),
+    "mse-lap": Method(FOLDS, cross_validated=True, error=Normal(), pool="lap", momentum_rate=3.0),  # smaller gradients
+    "kl-lap": Method(FOLDS, cross_validated=True, error=KullbackLeibler(), pool="lap"),
+    "single": Method(1, cross_validated=False, error=KullbackLeibler(), pool="lop"),
 }
 
 SCHEDULES = ("fast", "dissertation")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the user asks for. Each ensemble's recipe follows from this, the encoder and its data."""
+
+    method: str = "lop"
+    schedule: str = "fast"
+    seed: int = 0
+    epochs: int | None = None
+
+    def __post_init__(self) -> None:
+        for value, choices in ((self.method, METHODS), (self.schedule, SCHEDULES)):
+            if value not in choices:
+                raise InputError(f"{value!r} is not one of {', '.join(choices)}")
+        if (self.epochs is not None and self.epochs < 1) or self.seed < 0:
+            raise InputError("epochs must be at least 1, and the seed at least 0")
+
+    @property
+    def searches(self) -> bool:
+        """Whether trials choose the epochs and the decay. The dissertation's schedule has no decay, and stops early."""
+        return self.epochs is None and self.schedule == "fast"
 
 
 @dataclass(frozen=True)
@@ -42,10 +66,6 @@ class Recipe:
     dropout: float
     projection: int  # 0 for none
     hidden: int
-
-    def __post_init__(self) -> None:
-        if self.epochs < 1 or self.seed < 0:
-            raise InputError("epochs must be at least 1, and the seed at least 0")
 
 
 class _Defaults(NamedTuple):
@@ -65,16 +85,14 @@ _DEFAULTS = {
 }
 
 
-def default_recipe(encoder: str, residues: int, method: str, schedule: str, seed: int) -> Recipe:
-    for value, choices in ((method, METHODS), (schedule, SCHEDULES)):
-        if value not in choices:
-            raise InputError(f"{value!r} is not one of {', '.join(choices)}")
+def default_recipe(encoder: str, residues: int, settings: Settings) -> Recipe:
+    method, schedule = settings.method, settings.schedule
     usual = _DEFAULTS[encoder.partition("-")[0]]
     recipe = Recipe(
         method,
         schedule,
-        seed,
-        usual.epochs,
+        settings.seed,
+        settings.epochs or usual.epochs,
         batch=min(8192, max(128, 2 ** round(math.log2(3 * math.sqrt(residues))))),
         stretch=usual.stretch,
         rate=usual.rate,
@@ -85,7 +103,9 @@ def default_recipe(encoder: str, residues: int, method: str, schedule: str, seed
     )
     if schedule == "fast":
         return recipe
-    # The dissertation states neither the first batch nor the rate; the squared error has smaller gradients.
-    rate = (0.5 if METHODS[method].error == "kl" else 3.0) / (10 if usual.projection else 1)
+    rate = METHODS[method].momentum_rate / (10 if usual.projection else 1)
+    # The dissertation does not state the first batch.
     batch = max(1, round(math.sqrt(residues * (FOLDS - 1) / FOLDS)))
-    return replace(recipe, epochs=500, batch=batch, stretch=1, rate=rate, weight_decay=0.0, dropout=0.0)
+    return replace(
+        recipe, epochs=settings.epochs or 500, batch=batch, stretch=1, rate=rate, weight_decay=0.0, dropout=0.0
+    )

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
@@ -15,7 +16,7 @@ from ssp.cli import cli
 @pytest.fixture(scope="module")
 def arguments(rule_chains, proteins, tmp_path_factory):
     folder = tmp_path_factory.mktemp("data")
-    ssp.write_dataset(rule_chains, folder / "chains.tsv")
+    ssp.write_dataset([replace(chain, cluster=chain.id) for chain in rule_chains], folder / "chains.tsv")
     (folder / "unlabelled.fasta").write_text(f">one\n{proteins[0]}\n")
     options = ["--encoder", "sparse", "--epochs", "30", "--threads", "1", "--device", "cpu"]
     return ["train", str(folder / "chains.tsv"), "--unlabelled", str(folder / "unlabelled.fasta"), *options]

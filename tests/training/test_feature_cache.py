@@ -1,12 +1,11 @@
 import numpy as np
 import pytest
 
-import ssp
 from ssp.compute.runtime import Runtime
 from ssp.encoders import open_encoder
 from ssp.encoders.esm_weights import esm_spec
 from ssp.training.features import Features
-from ssp.training.processes import Team
+from ssp.training.processes import ProcessGroup
 
 
 @pytest.fixture(autouse=True)
@@ -24,7 +23,9 @@ def embed(random_esm):
         computed, encode = [], encoder.encode
         encoder.encode = lambda batch: computed.extend(batch) or encode(batch)
         lengths = np.array([len(sequence) for sequence in sequences])
-        features = Features(encoder, sequences, Team()).lay_out(sequences, np.cumsum(lengths) - lengths, lengths.sum())
+        features = Features(encoder, sequences, ProcessGroup()).lay_out(
+            sequences, np.cumsum(lengths) - lengths, lengths.sum()
+        )
         np.testing.assert_allclose(features, encode(sequences), atol=0.1 if precision == "bfloat16" else 3e-3)
         return computed
 
@@ -41,14 +42,12 @@ def test_a_truncated_file_is_computed_again(embed, cache):
     embed(["MKVLA"])
     (path,) = cache.rglob("*.h5")
     path.write_bytes(path.read_bytes()[:3000])
-    with pytest.warns(ssp.InputWarning, match="computing it again"):
-        assert embed(["MKVLA"]) == ["MKVLA"]
+    assert embed(["MKVLA"]) == ["MKVLA"]
 
 
-def test_damaged_features_are_never_used(embed, cache):
+def test_damaged_features_are_computed_again(embed, cache):
     embed(["MKVLA"])
     (path,) = cache.rglob("*.h5")
     path.write_bytes(path.read_bytes()[:-100] + bytes(100))
-    with pytest.raises(ssp.InputError, match="run again"):
-        embed(["MKVLA"])
     assert embed(["MKVLA"]) == ["MKVLA"]
+    assert embed(["MKVLA"]) == []

@@ -28,7 +28,7 @@ from ssp.training.distillation.muon import Muon
 from ssp.training.distillation.rows import ROW, Lessons, prepare_lessons
 from ssp.training.distillation.teacher import Teacher
 from ssp.training.features import Features
-from ssp.training.processes import Team, join_team
+from ssp.training.processes import ProcessGroup, join_process_group
 from ssp.training.schedules import warm_then_decay
 
 logger = logging.getLogger(__name__)
@@ -99,12 +99,12 @@ class Student:
         return EncoderSpec("compact", revision, _OVERLAP, asdict(self.plan), weights)
 
 
-def distil(student: Student, lessons: Lessons, team: Team, checkpoint: Checkpoint | None) -> None:
+def distil(student: Student, lessons: Lessons, group: ProcessGroup, checkpoint: Checkpoint | None) -> None:
     plan, device = student.plan, lessons.taught.device
     weights = list(student.weights.values())
     optimiser = Muon(weights, plan.weight_decay)
     loss_of = torch.compile(student.loss, dynamic=False) if device.type == "cuda" else student.loss
-    rows = max(team.size, min(plan.rows, len(lessons.letters)))
+    rows = max(group.size, min(plan.rows, len(lessons.letters)))
     steps = max(1, len(lessons.letters) // rows)
     total = plan.epochs * steps
     interval = math.ceil((_GPU_CHECKPOINT_ROWS if device.type == "cuda" else _CPU_CHECKPOINT_ROWS) / rows)
@@ -116,7 +116,7 @@ def distil(student: Student, lessons: Lessons, team: Team, checkpoint: Checkpoin
         torch.random.fork_rng([device] if device.type == "cuda" else []),
     ):
         for first in range(resumed, total, interval):
-            torch.manual_seed(int(np.random.default_rng([plan.seed, first, team.rank]).integers(2**62)))
+            torch.manual_seed(int(np.random.default_rng([plan.seed, first, group.rank]).integers(2**62)))
             last = min(first + interval, total)
             summed = torch.zeros((), device=device)
             for step in range(first, last):
@@ -126,15 +126,15 @@ def distil(student: Student, lessons: Lessons, team: Team, checkpoint: Checkpoin
                     chosen = torch.as_tensor(np.resize(order, (steps, rows)), device=device)
                 # A tensor, since torch.compile would start again for each new float.
                 mutation = torch.full((), plan.mutation * (1 - step / total), device=device)
-                loss = loss_of(lessons.rows(team.share(chosen[index]), shift=step % plan.shape.stride), mutation)
+                loss = loss_of(lessons.rows(group.share(chosen[index]), shift=step % plan.shape.stride), mutation)
                 optimiser.zero_grad()
                 loss.backward()
-                team.add_up([weight.grad for weight in weights if weight.grad is not None])
+                group.all_reduce([weight.grad for weight in weights if weight.grad is not None])
                 optimiser.param_groups[0]["lr"] = plan.rate * warm_then_decay(step / total)
                 optimiser.step()
                 summed += loss.detach()
                 advance(1)
-            if checkpoint and team.leads:
+            if checkpoint and group.rank == 0:
                 checkpoint.save(student.weights, optimiser, last)
             logger.info("Step %d of %d: loss %.4f", last, total, summed / (last - first))
 
@@ -158,11 +158,11 @@ def pretrain(
         raise InputError(f"pretraining needs at least {ROW} residues, and millions to be of use")
     # Short runs need small batches to get enough steps.
     plan = Plan(epochs, rows or min(Plan.rows, max(4, epochs * residues // (5000 * ROW))), seed=seed)
-    team, runtime = join_team(Runtime(**runtime_options))
+    group, runtime = join_process_group(Runtime(**runtime_options))
     with torch_threads(runtime.thread_count):
         source = Teacher(read_model(model_path(teacher)), sequences, runtime)
-        lessons = prepare_lessons(sequences, plan.shape, Features(source, sequences, team))
+        lessons = prepare_lessons(sequences, plan.shape, Features(source, sequences, group))
         student = Student(plan, source.parts, runtime.device)
         run = [plan, source.spec.settings, source.precision, *sequences]
-        distil(student, lessons, team, None if checkpoint is None else Checkpoint(checkpoint, run))
+        distil(student, lessons, group, None if checkpoint is None else Checkpoint(checkpoint, run))
     return student.encoder()

@@ -15,7 +15,7 @@ from ssp.training.distillation import pretraining
 from ssp.training.distillation.muon import orthogonalised
 from ssp.training.distillation.pretraining import Plan, Student, distil
 from ssp.training.distillation.rows import ROW, Lessons, row_starts
-from ssp.training.processes import Team
+from ssp.training.processes import ProcessGroup
 
 TINY = Shape(width=16, dilations_before=(1,), dilations_after=(4,), trunk_width=24, trunk_depth=1, attention_width=16)
 PARTS = (8, 4, 20)
@@ -56,7 +56,7 @@ def test_the_student_learns_and_predicts_as_it_trained(proteins):
     lessons, starts = lessons_of(proteins[:8])
     student = Student(Plan(epochs=30, rows=2, rate=0.05, shape=TINY), PARTS, "cpu")
     before = student.loss(lessons, mutation=0.3).item()
-    distil(student, lessons, Team(), None)
+    distil(student, lessons, ProcessGroup(), None)
     assert student.loss(lessons, mutation=0.3).item() < before / 4
 
     in_training = student.features(lessons.letters, lessons.chains).detach().flatten(0, 1)
@@ -70,7 +70,7 @@ def test_a_stopped_run_resumes_to_the_same_encoder(proteins, tmp_path, monkeypat
 
     def run(checkpoint):
         student = Student(Plan(epochs=4, rows=1, shape=TINY), PARTS, "cpu")
-        distil(student, lessons, Team(), checkpoint)
+        distil(student, lessons, ProcessGroup(), checkpoint)
         return student.encoder().revision
 
     class Stopping(Checkpoint):
