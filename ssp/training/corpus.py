@@ -39,6 +39,14 @@ class Batch(NamedTuple):
     labels: Tensor
     folds: Tensor
 
+    def split(self, residues: int) -> list["Batch"]:
+        """Parts of whole stretches, with about this many residues each."""
+        length = len(self.folds) // len(self.features)
+        stretches = max(1, residues // length)
+        flanked = (each.split(stretches) for each in (self.features, self.present))
+        flat = (each.split(stretches * length, dim=-1) for each in (self.labels, self.folds))
+        return list(map(Batch, *flanked, *flat))
+
 
 def labelled_pieces(chain: Chain, targets: Sequence[Target], fold: int, overlap: int) -> Iterator[Piece]:
     classes = np.full((len(targets), len(chain.sequence)), UNSCORED, np.int32)

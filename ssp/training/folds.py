@@ -11,6 +11,7 @@ from ssp.compute.programs import MMSEQS
 from ssp.core.errors import InputError
 from ssp.core.records import Chain
 from ssp.core.targets import Target
+from ssp.homology.near_copies import group_near_copies
 from ssp.homology.relatives import cluster_chains
 from ssp.homology.union_find import root
 from ssp.meta.folds import assign_folds
@@ -34,6 +35,8 @@ def find_families(chains: Sequence[Chain], threads: int | None = None) -> Famili
     if not complete and shutil.which(MMSEQS.command):
         links.append([chain.cluster for chain in cluster_chains(chains, threads=threads)])
         complete = True
+    elif not complete:
+        links.append(group_near_copies([chain.sequence for chain in chains]))
 
     parents = list(range(len(chains)))
     first_with: dict[Hashable, int] = {}

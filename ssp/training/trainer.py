@@ -22,6 +22,8 @@ from ssp.training.schedules import schedule_of
 logger = logging.getLogger(__name__)
 
 _CHECK_STRETCH = 64
+# A CPU adds up a batch's gradient in parts of this size, whose windows stay in its cache.
+_CPU_RESIDUES = 1024
 
 
 class Epoch(NamedTuple):
@@ -111,10 +113,11 @@ class Trainer:
 
     def step(self, batch: Batch) -> None:
         """All members see the batch, but a member's loss leaves out its own fold."""
-        learns = (batch.labels != UNSCORED)[:, None] & (batch.folds != self.held_out[:, None])
-        errors = self._errors(self.ensemble, batch)
         self.optimiser.zero_grad()
-        ((errors * learns).sum() / (len(batch.folds) * self.group.size)).backward()
+        for part in batch.split(_CPU_RESIDUES) if self.device.type == "cpu" else [batch]:
+            learns = (part.labels != UNSCORED)[:, None] & (part.folds != self.held_out[:, None])
+            errors = self._errors(self.ensemble, part)
+            ((errors * learns).sum() / (len(batch.folds) * self.group.size)).backward()
         self.group.all_reduce([weight.grad for weight in self.weights if weight.grad is not None])
         self.optimiser.step()
 
@@ -164,7 +167,11 @@ class Trainer:
         starts = torch.as_tensor(
             self.group.share(shard.stretch_starts(_CHECK_STRETCH, fold=fold)).copy(), device=self.device
         )
-        for chosen in starts.split(64 if self.device.type == "cpu" else 1024) if len(starts) else ():
+        for chosen in (
+            starts.split(2 * _CPU_RESIDUES // _CHECK_STRETCH if self.device.type == "cpu" else 1024)
+            if len(starts)
+            else ()
+        ):
             batch = shard.batch(chosen, _CHECK_STRETCH)
             yield batch, (batch.labels != UNSCORED) & (batch.folds == fold)
 
