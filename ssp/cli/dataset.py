@@ -2,18 +2,13 @@
 
 import logging
 import warnings
-from typing import TYPE_CHECKING
 
 import click
 
 from ssp.cli import options
 from ssp.core.errors import SetupError
 from ssp.read.structures.ids import has_structure_suffix
-from ssp.storage.files import same_file, write_text
-
-if TYPE_CHECKING:
-    from ssp.homology.entries import Entry
-    from ssp.structures.labelling import AssignedChain
+from ssp.storage.publish import publishing
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +19,9 @@ logger = logging.getLogger(__name__)
 @click.option(
     "--min-plddt",
     type=click.FloatRange(0, 100),
-    help="Mask residues of predicted structures below this confidence; 70 is usual.",
+    default=70,
+    show_default=True,
+    help="Mask residues of predicted structures below this confidence; 0 masks none.",
 )
 @click.option("--min-length", type=click.IntRange(min=1), default=1, help="Leave out shorter chains.")
 @click.option("--unique", is_flag=True, help="Keep only the best-resolved chain of each sequence.")
@@ -37,7 +34,7 @@ logger = logging.getLogger(__name__)
 def dataset(
     structures: tuple[str, ...],
     output: str,
-    min_plddt: float | None,
+    min_plddt: float,
     min_length: int,
     unique: bool,
     cluster: bool | None,
@@ -45,20 +42,24 @@ def dataset(
 ) -> None:
     """Label the chains of PDB, mmCIF and DSSP files, for training and evaluation.
 
-    Files may be gzipped, and folders are searched at any depth. A file that cannot be used is listed, and
+    Each residue gets DSSP's state, its relative accessibility (rsa) and its angles (phi, psi).
+
+    Files may be compressed, and folders are searched at any depth. A file that cannot be used is listed, and
     the rest go on. PDB and mmCIF files need mkdssp.
     """
     from ssp.compute.programs import MMSEQS
-    from ssp.homology.entries import write_entries
     from ssp.homology.relatives import cluster_chains
     from ssp.structures.build import build_dataset
+    from ssp.structures.sources import find_structures
+    from ssp.write.dataset import write_dataset
 
-    if has_structure_suffix(output) or any(same_file(output, path) for path in structures):
+    if has_structure_suffix(output):
         raise click.UsageError(f"-o names a structure, {output}; the output is a table, such as DATA.tsv")
     if cluster:
         MMSEQS.locate()
-    with write_text(output) as stream:
-        chains = build_dataset(structures, min_plddt=min_plddt, min_length=min_length, unique=unique, threads=threads)
+    files = find_structures(structures)
+    with publishing({output: "table"}, inputs=files):
+        chains = build_dataset(files, min_plddt=min_plddt, min_length=min_length, unique=unique, threads=threads)
         if cluster is not False:
             try:
                 chains = cluster_chains(chains, threads=threads)
@@ -67,14 +68,7 @@ def dataset(
                     raise
                 message = f"not clustered, so relatives may fall in different folds: {error}"
                 warnings.warn(f"{message}; then run `ssp homology cluster`", stacklevel=1)
-        write_entries([_as_entry(chain) for chain in chains], stream)
+        write_dataset(chains, output)
     clusters = f" in {len({chain.cluster for chain in chains}):,} clusters" if chains[0].cluster else ""
     residues = sum(chain.mask.count("1") for chain in chains)
     logger.info(f"Wrote {len(chains):,} chains{clusters}, with {residues:,} labelled residues.")
-
-
-def _as_entry(chain: "AssignedChain") -> "Entry":
-    from ssp.homology.entries import Entry
-
-    columns = ("id", "sequence", "ss8", "ss3", "mask", "assigned_by")
-    return Entry(chain.sequence, chain.cluster, {column: getattr(chain, column) for column in columns})

@@ -13,6 +13,7 @@ _VERSION = re.compile(r"by the program DSSP, ([\w .,/()-]{1,100})")
 _ROW = re.compile(
     r".{5}(?:.{8}!(?P<end>\*)?|(?P<number> *-?\d+)(?<=^.{10})(?P<code>.)(?P<chain>.).(?P<aa>.)..(?P<state>.))"
 )
+_NUMBER = re.compile(r" *-?\d+(\.\d)?")
 
 # Coil is a space, and P is version 4's polyproline helix.
 _STATES = {state: state for state in SS8.letters} | {" ": "C", "P": "C"}
@@ -48,10 +49,11 @@ def read_dssp(text: str) -> list[ResolvedChain]:
         residues = chains[-1].residues
         letter, number = _amino_acid(row["aa"]), int(row["number"])
         # A mixed position has a row for each type. But mkdssp 4.6 numbers every residue 0 in some files.
-        if residues and number and residues[-1].has_number(number, row["code"]):
+        if residues and number and residues[-1].author_number == (number, row["code"]):
             residues[-1].letters += letter
         else:
             residues.append(Residue(letter, number, row["code"], follows_break=broken, state=_STATES[row["state"]]))
+            residues[-1].area, residues[-1].phi, residues[-1].psi = _measures(line)
         chain_ended = broken = False
     if (count := _RESIDUE_COUNT.search(text, 0, header.start())) and rows < int(count[1]):
         raise InputError(f"cut short: it has {rows:,} of its {int(count[1]):,} residues")
@@ -65,6 +67,14 @@ def _match_row(line: str, line_number: int) -> re.Match[str]:
     if row["state"] and row["state"] not in _STATES:
         raise InputError(f"line {line_number} has the unknown DSSP state {row['state']!r}")
     return row
+
+
+def _measures(line: str) -> tuple[float | None, float | None, float | None]:
+    """The area, phi and psi. An angle is 360 where it has no neighbour to be measured by."""
+    area, phi, psi = (
+        float(field) if _NUMBER.fullmatch(field) else None for field in (line[34:38], line[103:109], line[109:115])
+    )
+    return area, None if phi == 360 else phi, None if psi == 360 else psi
 
 
 def _amino_acid(letter: str) -> str:

@@ -3,17 +3,22 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
+from ssp.core.areas import MAX_AREA
 from ssp.core.errors import InputError
+from ssp.core.known_targets import PHI, PSI, RSA
 from ssp.core.records import Chain, Labels
-from ssp.core.targets import SS8
-from ssp.read.residues import check_sequence
-from ssp.read.structures.coordinates import read_chains
+from ssp.core.targets import SS8, Target
+from ssp.read.structures.coordinates import plain_text, read_coordinates
 from ssp.read.structures.detection import MAX_FILE_CHARACTERS
-from ssp.read.structures.placement import on_deposited_sequence, on_resolved_sequence
+from ssp.read.structures.placement import PlacedChain, place_chains
 from ssp.read.structures.residues import Residue, ResolvedChain
 from ssp.storage.files import open_text
+from ssp.structures.accessibility import assign_areas
+from ssp.structures.confidence import CannotTell, assign_plddt
 from ssp.structures.dssp_format import dssp_version, is_dssp, read_dssp
-from ssp.structures.mkdssp import assign_states, mkdssp_version
+from ssp.structures.mkdssp import assign_states
 from ssp.write.formats.writer import printable
 
 
@@ -33,7 +38,7 @@ class LabelledFile:
     has_plddt: bool = False
 
 
-def label_file(path: Path, min_plddt: float | None) -> LabelledFile:
+def label_file(path: Path, min_plddt: float) -> LabelledFile:
     """Bad input becomes a problem in the result, and is never raised."""
     try:
         with open_text(path) as stream:
@@ -41,54 +46,75 @@ def label_file(path: Path, min_plddt: float | None) -> LabelledFile:
     except InputError as error:
         return LabelledFile(problems=[f"skipped {error}"])
     try:
-        resolved, assigned_by = _assigned_chains(text)
+        result = _label_text(plain_text(text), min_plddt)
     except InputError as error:
         return LabelledFile(problems=[printable(f"skipped {path}: {error}")])
-    result = LabelledFile(has_plddt=resolved[0].residues[0].plddt is not None)
-    for chain in resolved:
-        where = f"{path}, chain {chain.name!r}"
-        deposited = on_deposited_sequence(chain)
-        sequence, residues = deposited or on_resolved_sequence(chain)
-        mask = "".join("1" if _counts(residue, min_plddt) else "0" for residue in residues)
-        try:
-            _check_usable(chain, sequence, mask)
-        except InputError as error:
-            result.problems.append(f"skipped {where}: {error}")
-            continue
-        if chain.deposited_sequence and not deposited:
-            result.problems.append(f"{where}: its atoms do not fit its stated sequence, so that was ignored")
-        labels = "".join((residue and residue.state) or "C" for residue in residues)
-        result.chains.append(AssignedChain(chain.name, sequence, (Labels(SS8, labels, mask),), assigned_by=assigned_by))
+    result.problems = [printable(f"{path}: {problem}") for problem in result.problems]
     return result
 
 
-def _assigned_chains(text: str) -> tuple[list[ResolvedChain], str]:
-    if len(text) > MAX_FILE_CHARACTERS:
-        raise InputError(f"larger than the limit of {MAX_FILE_CHARACTERS:,} characters")
-    if not text.isascii():  # columns count bytes
-        text = text.replace("\xa0", " ").encode("ascii", "replace").decode()
-    already_assigned = is_dssp(text)
-    chains = read_dssp(text) if already_assigned else read_chains(text)
+def observed_labels(chain: PlacedChain, min_plddt: float = 0) -> tuple[Labels, ...]:
+    """States, accessibility, phi and psi, as far as they have been assigned to the chain's residues."""
+    residues = [residue if residue and _counts(residue, min_plddt) else None for residue in chain.residues]
+    states = "".join((residue and residue.state) or "C" for residue in chain.residues)
+    return (
+        Labels(SS8, states, _mask(residues)),
+        _numbers(RSA, list(map(_relative_area, residues, chain.sequence))),
+        _numbers(PHI, [residue.phi if residue else None for residue in residues]),
+        _numbers(PSI, [residue.psi if residue else None for residue in residues]),
+    )
+
+
+def _label_text(text: str, min_plddt: float) -> LabelledFile:
+    result = LabelledFile()
+    if is_dssp(text):
+        resolved, assigned_by = _isolated_dssp_chains(text), dssp_version(text)
+    else:
+        coordinates = read_coordinates(text)
+        resolved, assigned_by = coordinates.chains, assign_states(coordinates.chains)
+        for each in resolved:
+            assign_areas(each.residues)
+        try:
+            result.has_plddt = bool(min_plddt) and assign_plddt(coordinates, text)
+        except CannotTell:
+            result.problems.append("cannot tell whether it holds B-factors or pLDDT, so no residue was masked for that")
+    placed, problems = place_chains(resolved)
+    result.problems += problems
+    for chain in placed:
+        labelled = AssignedChain(chain.name, chain.sequence, observed_labels(chain, min_plddt), assigned_by=assigned_by)
+        if "1" in labelled.mask:
+            result.chains.append(labelled)
+        elif any(residue and residue.state for residue in chain.residues):
+            result.problems.append(f"chain {chain.name!r}: every residue is below pLDDT {min_plddt:g}; skipped")
+        else:
+            result.problems.append(f"chain {chain.name!r}: no residue has all of the backbone N, CA, C and O; skipped")
+    return result
+
+
+def _isolated_dssp_chains(text: str) -> list[ResolvedChain]:
+    """DSSP measures areas with all of a file's chains in place, so only those of a lone chain are kept."""
+    chains = read_dssp(text)
     if not chains:
         raise InputError("it has no protein chain")
-    if already_assigned:
-        return chains, dssp_version(text)
-    assign_states(chains)
-    return chains, mkdssp_version()
+    if len(chains) > 1:
+        for residue in (residue for chain in chains for residue in chain.residues):
+            residue.area = None
+    return chains
 
 
-def _counts(residue: Residue | None, min_plddt: float | None) -> bool:
-    if residue is None or residue.state is None:
-        return False
-    # Coordinate files give two decimals, which are read in single precision.
-    return min_plddt is None or residue.plddt is None or round(residue.plddt, 3) >= min_plddt
+def _counts(residue: Residue, min_plddt: float) -> bool:
+    return residue.state is not None and (residue.plddt is None or residue.plddt >= min_plddt)
 
 
-def _check_usable(chain: ResolvedChain, sequence: str, mask: str) -> None:
-    if not any(residue.state for residue in chain.residues):
-        raise InputError("no residue has all of the backbone atoms N, CA, C and O")
-    if "1" not in mask:
-        raise InputError("every residue is below the pLDDT threshold")
-    if not sequence.strip("X"):
-        raise InputError("its sequence is unknown")
-    check_sequence(sequence)
+def _relative_area(residue: Residue | None, letter: str) -> float | None:
+    if residue is None or residue.area is None or letter not in MAX_AREA:
+        return None
+    return round(min(residue.area / MAX_AREA[letter], 1), 3)
+
+
+def _numbers(target: Target, values: list[float | None]) -> Labels:
+    return Labels(target, np.array([value or 0 for value in values], np.float32), _mask(values))
+
+
+def _mask(known: list) -> str:
+    return "".join("0" if each is None else "1" for each in known)

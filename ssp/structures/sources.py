@@ -18,7 +18,7 @@ def find_structures(paths: Iterable[PathLike]) -> list[Path]:
         for file in _structures_under(path) if path.is_dir() else [path]:
             files.setdefault(Path(os.path.realpath(file)), file)
     if not files:
-        raise InputError("found no .pdb, .ent, .cif, .mmcif or .dssp file, gzipped or not")
+        raise InputError("found no .pdb, .ent, .cif, .mmcif or .dssp file, compressed or not")
     return list(files.values())
 
 

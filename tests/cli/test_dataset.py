@@ -21,7 +21,7 @@ def test_a_folder_with_a_bad_file_and_awkward_names(tmp_path):
     assert (first.id, second.id) == ("_-help___touch_x__A", "capsid_A")
     assert (first.labels, first.cluster) == (second.labels, "c1")
     header, row, _ = (tmp_path / "out.tsv").read_text().splitlines()
-    assert header.split("\t") == ["id", "sequence", "ss8", "ss3", "mask", "assigned_by", "cluster"]
+    assert header.split("\t") == ["id", "sequence", "ss8", "ss3", "mask", "assigned_by", "cluster", "rsa", "phi", "psi"]
     assert re.fullmatch(r"mkdssp \d+(\.\d+)+", row.split("\t")[5])
     assert len(list(tmp_path.iterdir())) == 4
 

@@ -35,6 +35,12 @@ def records(text, *kinds):
     return "".join(line for line in text.splitlines(True) if line.startswith(kinds))
 
 
+# The lac repressor's headpiece, numbered 1 to 51, without its DNA.
+LAC = [line for line in atoms_of("1LCD.pdb") if line[21] == "A"]
+LAC_SEQUENCE = "MKPVTLYDVAEYAGVSYQTVSRVVNQASHVSAKTREKVEAAMAELNYIPNR"
+LAC_SEQRES = records(text_of("1LCD.pdb"), "SEQRES")
+
+
 def number_of(line):
     return int(line[22:26])
 

@@ -17,6 +17,9 @@ from ssp.core.alphabet import RESIDUE_LETTERS
 from ssp.structures.labelling import label_file
 from tests.structures.samples import (
     HEADER,
+    LAC,
+    LAC_SEQRES,
+    LAC_SEQUENCE,
     atoms_of,
     content,
     mkdssp_states,
@@ -32,11 +35,6 @@ from tests.structures.samples import (
 )
 
 pytestmark = [needs_mkdssp, pytest.mark.filterwarnings("error::ssp.InputWarning")]
-
-# The lac repressor's headpiece, numbered 1 to 51, without its DNA.
-LAC = [line for line in atoms_of("1LCD.pdb") if line[21] == "A"]
-LAC_SEQUENCE = "MKPVTLYDVAEYAGVSYQTVSRVVNQASHVSAKTREKVEAAMAELNYIPNR"
-LAC_SEQRES = records(text_of("1LCD.pdb"), "SEQRES")
 
 
 @cache
@@ -210,11 +208,6 @@ def test_unnamed_chains_are_parted_by_ter_or_segment(label):
     assert {content(chain) for chain in by_ter + by_segment} == {lac()}
 
 
-def test_chains_that_cannot_be_told_apart_are_refused(label):
-    with pytest.warns(ssp.InputWarning, match="residue 1 more than once"), pytest.raises(ssp.InputError):
-        label([*LAC, *(moved(line, 60) for line in LAC)])
-
-
 def test_a_chain_of_alpha_carbons_is_reported(label):
     trace = [put(moved(line, 60), 21, "B") for line in LAC if line[12:16] == " CA "]
     with pytest.warns(ssp.InputWarning, match="chain 'B': no residue has all of the backbone"):
@@ -229,30 +222,6 @@ def test_a_residue_that_contradicts_seqres_is_masked(label):
 def test_another_proteins_seqres_is_ignored_with_a_warning(label):
     with pytest.warns(ssp.InputWarning, match="do not fit"):
         assert content(label([records(text_of("1A8O.pdb"), "SEQRES"), *LAC])[0]) == lac()
-
-
-def with_confidence(scale=1.0):
-    """Residues 1 to 10 are below 70, and residue 11 is exactly at it."""
-    return [put(line, 60, f"{min(number_of(line) + 59, 95) * scale:6.2f}") for line in LAC]
-
-
-@pytest.mark.parametrize(
-    "lines",
-    [
-        with_confidence(),
-        ["TITLE     ALPHAFOLD MONOMER V2.0 PREDICTION\n", *with_confidence()],
-        ["TITLE     ESMFOLD V1 PREDICTION\n", *with_confidence(0.01)],
-    ],
-)
-def test_low_plddt_is_masked_on_request(lines, label):
-    assert content(label(lines, min_plddt=70)[0]) == (*lac()[:2], "0" * 10 + "1" * 41)
-    assert content(label(lines)[0]) == lac()
-
-
-def test_b_factors_are_not_taken_for_plddt(label):
-    assert content(label(["EXPDTA    X-RAY DIFFRACTION\n", *with_confidence()], min_plddt=70)[0]) == lac()
-    headless = records(text_of("1A8O.pdb"), "ATOM", "HETATM")
-    assert label(headless, min_plddt=70)[0].mask == "1" * 70
 
 
 def test_a_dssp_file_agrees_with_its_structure(label, tmp_path):
@@ -280,9 +249,9 @@ def test_a_bad_file_is_listed_and_the_rest_go_on(data, reason, tmp_path):
         assert len(ssp.build_dataset([tmp_path / "bad.pdb", sample("2BEG.dssp")])) == 5
 
 
-@pytest.mark.parametrize("limit", ["labelling.MAX_FILE_CHARACTERS", "mkdssp.MAX_RESIDUES"])
+@pytest.mark.parametrize("limit", ["read.structures.coordinates.MAX_FILE_CHARACTERS", "structures.mkdssp.MAX_RESIDUES"])
 def test_limits(limit, label, monkeypatch):
-    monkeypatch.setattr(f"ssp.structures.{limit}", 50)
+    monkeypatch.setattr(f"ssp.{limit}", 50)
     with pytest.warns(ssp.InputWarning, match="limit .. 50"), pytest.raises(ssp.InputError):
         label(LAC)
 

@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from ssp.storage.files import PathLike
+from ssp.storage.names import DistinctNames
 
 _SUFFIX = re.compile(r"\.(pdb\d*|ent|cif|mmcif|dssp)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
 # Ids end up in tables, spreadsheets and FASTA headers.
@@ -32,9 +33,7 @@ class ChainIds:
     """Hands out ``ENTRY_CHAIN``, with ``~2``, ``~3`` and so on after any repeat."""
 
     def __init__(self) -> None:
-        self._uses: Counter[str] = Counter()
+        self._names = DistinctNames("~")
 
     def next(self, entry: str, chain: str) -> str:
-        plain = _UNSAFE_IN_ID.sub("_", f"{entry}_{chain}" if chain else entry) or "_"
-        self._uses[plain] += 1
-        return plain if self._uses[plain] == 1 else f"{plain}~{self._uses[plain]}"
+        return self._names.claim(_UNSAFE_IN_ID.sub("_", f"{entry}_{chain}" if chain else entry) or "_")

@@ -41,7 +41,7 @@ def place_chains(chains: list[ResolvedChain]) -> tuple[list[PlacedChain], list[s
                 raise InputError("its sequence is unknown")
             check_sequence(sequence)
         except InputError as error:
-            problems.append(f"chain {chain.name!r}: skipped, as {error}")
+            problems.append(f"chain {chain.name!r}: {error}; skipped")
             continue
         if chain.deposited_sequence and not deposited:
             problems.append(f"chain {chain.name!r}: its atoms do not fit its stated sequence, so that was ignored")
