@@ -40,8 +40,8 @@ class ProcessGroup:
             tensor.copy_(total.view_as(tensor))
 
     def barrier(self) -> None:
-        """Wait for the other processes. torch's own barrier picks its device itself, which may be MPS."""
-        self.all_reduce([torch.zeros(1)])
+        if self.size > 1:
+            distributed.barrier()
 
 
 def current_process_group() -> ProcessGroup:

@@ -153,7 +153,8 @@ def _sample(pieces: Sequence[Piece], seed: int) -> list[Piece]:
     """Random pieces with about ``TRIAL_RESIDUES`` scored residues, in their order and with their folds."""
     order = np.random.default_rng(seed).permutation(len(pieces))
     enough = np.cumsum([pieces[index].scored for index in order]).searchsorted(TRIAL_RESIDUES) + 1
-    return [pieces[index] for index in np.sort(order[:enough])]
+    one_of_each_fold = {piece.fold: index for index, piece in enumerate(pieces) if piece.scored}
+    return [pieces[index] for index in sorted({*order[:enough].tolist(), *one_of_each_fold.values()})]
 
 
 def _random_weights(recipe: Recipe, width: int, classes: int) -> dict[str, np.ndarray]:

@@ -87,6 +87,7 @@ def test_a_full_disk_leaves_no_model(arguments, ssp_command, tmp_path):
         (["-o", "missing/model.h5"], "cannot write"),
         (["-o", "."], "ordinary file"),
         (["-o", "model.h5", "--plot", "errors.txt"], "must end in"),
+        (["-o", "z.png", "--plot", "z.png"], "named twice"),
         (["-o", "model.h5", "--encoder", "esm"], "the encoders are"),
     ],
 )
@@ -105,3 +106,36 @@ def test_the_data_is_never_overwritten(arguments):
 def test_models_lists_every_shipped_model():
     names = [line.split()[0] for line in CliRunner().invoke(cli, ["models"]).output.splitlines()[1:7]]
     assert names == ["classic", "compact", "esm2-8m", "esm2-35m", "esm2-150m", "esm2-650m"]
+
+
+def test_several_columns_train_together_and_each_ensemble_is_plotted(tmp_path, rule_chains):
+    rows = ["id\tsequence\tss8\tcluster\texposure\tphi"]
+    for chain in rule_chains[:14]:
+        numbers = [",".join(f"{scale * (ord(letter) - 65):g}" for letter in chain.sequence) for scale in (0.04, -7)]
+        rows.append("\t".join([chain.id, chain.sequence, chain.ss8, chain.id, *numbers]))
+    (tmp_path / "data.tsv").write_text("\n".join(rows))
+    options = ["--labels", "rsa=exposure+phi,ss8", "--encoder", "sparse", "--epochs", "1", "--threads", "1"]
+    outputs = ["-o", str(tmp_path / "model.h5"), "--plot", str(tmp_path / "errors.svg")]
+    assert CliRunner().invoke(cli, ["train", str(tmp_path / "data.tsv"), *options, *outputs]).exit_code == 0
+    prediction = ssp.load(tmp_path / "model.h5").predict("MKVLA")
+    assert list(prediction.tracks) == ["ss3", "rsa", "phi"]
+    assert all(title in (tmp_path / "errors.svg").read_text() for title in ("ss3", "rsa+phi"))
+
+
+def test_without_torch_help_works_and_training_names_the_extra(arguments, tmp_path):
+    script = f"""
+import sys
+sys.modules["torch"] = None
+import ssp
+from click.testing import CliRunner
+from ssp.cli import cli
+for command in ({arguments!r}, ["pretrain", "some.fasta"]):
+    assert CliRunner().invoke(cli, [command[0], "--help"]).exit_code == 0
+    print(CliRunner().invoke(cli, [*command, "-o", "model.h5"]).stderr, end="")
+try:
+    ssp.train([])
+except ssp.SetupError as error:
+    print(error)
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True, cwd=tmp_path)
+    assert ["[train]" in line for line in result.stdout.splitlines()] == [True] * 3

@@ -4,6 +4,7 @@ import pytest
 from ssp.compute.runtime import Runtime
 from ssp.encoders import open_encoder
 from ssp.encoders.esm_weights import esm_spec
+from ssp.model.catalogue import find_encoder
 from ssp.training.features import Features
 from ssp.training.processes import ProcessGroup
 
@@ -51,3 +52,21 @@ def test_damaged_features_are_computed_again(embed, cache):
     path.write_bytes(path.read_bytes()[:-100] + bytes(100))
     assert embed(["MKVLA"]) == ["MKVLA"]
     assert embed(["MKVLA"]) == []
+
+
+def test_features_that_vanish_during_a_run_are_computed_again(cache):
+    encoder = open_encoder(find_encoder("compact"), Runtime("cpu", 1))
+    features = Features(encoder, ["MKVLA"], ProcessGroup())
+    before = features.lay_out(["MKVLA"], np.array([0]), 5)
+    next(cache.rglob("features/*/*.h5")).unlink()
+    np.testing.assert_array_equal(features.lay_out(["MKVLA"], np.array([0]), 5), before)
+
+
+def test_the_cache_is_private_and_bounded(cache, monkeypatch):
+    encoder = open_encoder(find_encoder("compact"), Runtime("cpu", 1))
+    monkeypatch.setenv("SSP_CACHE_LIMIT", "1KB")
+    features = Features(encoder, ["MKVLA"], ProcessGroup())
+    (path,) = cache.rglob("features/*/*.h5")
+    assert path.parent.stat().st_mode & 0o077 == 0
+    del features
+    assert not path.exists()

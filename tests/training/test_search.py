@@ -33,7 +33,7 @@ def test_labels_that_are_noise_get_more_decay_and_a_lower_error(train, chains):
 
 def test_on_large_data_the_trials_take_a_sample(train, chains, monkeypatch):
     monkeypatch.setattr(run, "TRIAL_RESIDUES", 500)
-    training = train(chains[:14]).contents.ensembles[0].training
-    assert all(500 <= trial["residues"] < 620 for trial in training["trials"])
-    assert training["residues"] == sum(len(chain.sequence) for chain in chains[:14])
+    training = train(chains[:28]).contents.ensembles[0].training
+    assert all(500 <= trial["residues"] < training["residues"] * 0.7 for trial in training["trials"])
+    assert training["residues"] == sum(len(chain.sequence) for chain in chains[:28])
     assert max(trial["epochs"] for trial in training["trials"]) == default_recipe("sparse", 500, Settings()).epochs
