@@ -76,8 +76,7 @@ def test_a_full_disk_leaves_no_model(arguments, ssp_command, tmp_path):
 
     result = ssp_command(*arguments, "-o", tmp_path / "model.h5", preexec_fn=limit_files)
     assert result.returncode == 1
-    assert len(result.stderr.splitlines()) == 1
-    assert result.stderr == f"Error: {tmp_path}: File too large\n"
+    assert result.stderr.splitlines()[1:] == [f"Error: {tmp_path / 'model.h5.checkpoint'}: File too large"]
     assert not list(tmp_path.iterdir())
 
 

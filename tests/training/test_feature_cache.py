@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -69,4 +71,6 @@ def test_the_cache_is_private_and_bounded(cache, monkeypatch):
     (path,) = cache.rglob("features/*/*.h5")
     assert path.parent.stat().st_mode & 0o077 == 0
     del features
+    other = replace(encoder.spec, revision="another")
+    Features(open_encoder(other, Runtime("cpu", 1)), ["MKVLA"], ProcessGroup())
     assert not path.exists()
