@@ -64,6 +64,6 @@ def deal_folds(
                 f"training needs at least {FOLDS} unrelated chains or clusters with {target.name}, one for each fold; "
                 f"the data has {count}. A `cluster` column states which chains count as related"
             )
-    (usable,) = counts.any(axis=1).nonzero()
+    usable = np.flatnonzero(counts.any(axis=1)).tolist()
     folds = assign_folds(families.numbers[usable], FOLDS, np.random.default_rng(seed), counts[usable].sum(axis=1))
     return [(chains[index], fold) for index, fold in zip(usable, folds.tolist(), strict=True)]

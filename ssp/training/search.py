@@ -30,7 +30,10 @@ class Scaling(NamedTuple):
 def choose_scaling(estimate_of: Callable[[Scaling], float], may_lengthen: bool) -> Scaling:
     """For each setting in turn, go one way while the estimate falls; if it does not, try the other way."""
     estimate_of = cache(estimate_of)
-    paths = {"weight_decay": [(4, 16), (1 / 4,)], "epochs": [(1 / 2, 1 / 4), (2,) if may_lengthen else ()]}
+    paths: dict[str, list[list[float]]] = {
+        "weight_decay": [[4, 16], [1 / 4]],
+        "epochs": [[1 / 2, 1 / 4], [2] if may_lengthen else []],
+    }
     best = Scaling()
     for setting, directions in paths.items():
         for factors in directions:
