@@ -3,25 +3,11 @@
 import json
 from collections.abc import Sequence
 
+from ssp.evaluation.bootstrap import Interval
 from ssp.evaluation.comparison import Difference
+from ssp.evaluation.figures import FIGURES
 from ssp.evaluation.scores import ClassScores, Scores
-from ssp.evaluation.tallies import Interval
-
-# Each figure's caption and decimals, in the order shown.
-_FIGURES = {
-    "q3": ("Q3 (%)", 2),
-    "q8": ("Q8 (%)", 2),
-    "accuracy": ("Accuracy (%)", 2),
-    "sov": ("SOV'99 (%)", 2),
-    "sov_refine": ("SOV_refine (%)", 2),
-    "sov8": ("SOV'99, 8 states (%)", 2),
-    "sov8_refine": ("SOV_refine, 8 states (%)", 2),
-    "kl": ("KL (nats)", 4),
-    "kl3": ("KL, 3 states (nats)", 4),
-    "ambiguity": ("Ambiguity (nats)", 4),
-    "ece": ("Calibration error", 4),
-    "ece8": ("Calibration error, 8 states", 4),
-}
+from ssp.write.cells import as_text as as_text_cell
 
 
 def as_json(results: Sequence[Scores], differences: dict[str, Difference]) -> str:
@@ -37,30 +23,56 @@ def as_text(results: Sequence[Scores], differences: dict[str, Difference]) -> st
     blocks = [block for scores in results for block in _blocks(scores)]
     if differences:
         rows = [["Figure", "Difference", "95% interval", "p"]]
-        for name, (caption, decimals) in _FIGURES.items():
-            if name in differences:
-                gap, interval, p = differences[name]
-                rows.append([caption, f"{gap:+.{decimals}f}", _range(interval, decimals), _number(p, 3)])
-        blocks += [
-            f"{results[0].model} minus {results[1].model}, by a paired bootstrap over chains",
-            _table(rows),
-        ]
+        for key, (gap, interval, p) in differences.items():
+            target, _, name = key.rpartition(".")
+            caption, decimals, *_ = FIGURES[name]
+            caption = f"{target}: {caption}" if target else caption
+            rows.append([caption, f"{gap:+.{decimals}f}", _range(interval, decimals), _number(p, 3)])
+        blocks += [f"{results[0].model} minus {results[1].model}, by a paired bootstrap", _table(rows)]
     return "\n\n".join(blocks)
 
 
+def per_chain_table(results: Sequence[Scores]) -> tuple[list[str], list[list[str]]]:
+    """The heading, and then the chains of each result in turn. A comparison gets a column that tells the two apart."""
+    rows = [{"model": each.model} | row if len(results) > 1 else row for each in results for row in each.per_chain()]
+    heading = list(dict.fromkeys(name for row in rows for name in row))
+    return list(map(as_text_cell, heading)), [[_cell(row.get(name)) for name in heading] for row in rows]
+
+
+def _cell(value: str | float | None) -> str:
+    if isinstance(value, str):
+        return as_text_cell(value)
+    return "" if value is None else str(round(value, 4))
+
+
 def _blocks(scores: Scores) -> list[str]:
-    heading = [f"{scores.model}: {scores.chains:,} chains, {scores.residues:,} scored residues"]
-    if scores.trained_on is not None:
-        heading.append(f"Chains that the model was trained on: {scores.trained_on:,}")
+    heading = [f"{scores.model}: {_extent(scores)}"]
+    if scores.weights:
+        heading.append(", ".join(filter(None, [f"Weights {scores.weights}", scores.precision])))
+    trained_on = "unknown" if scores.trained_on is None else f"{scores.trained_on:,}"
+    heading.append(f"Chains that it was trained on: {trained_on}")
     if scores.homologues is not None:
         heading.append(f"Chains with a homologue in the training set: {scores.homologues:,}")
-    rows = [["Figure", "Value", "95% interval"]]
-    for name, (caption, decimals) in _FIGURES.items():
-        repeats_kl = name == "kl3" and scores.q8 is None
-        if (value := getattr(scores, name)) is not None and not repeats_kl:
+    blocks = ["\n".join(heading), *_tables(scores)]
+    for further in scores.targets.values():
+        blocks += [f"{further.alphabet}: {_extent(further)}", *_tables(further)]
+    return blocks
+
+
+def _extent(scores: Scores) -> str:
+    families = f" in {scores.families:,} families" if scores.families < scores.chains else ""
+    return f"{scores.chains:,} chains{families}, {scores.residues:,} scored residues"
+
+
+def _tables(scores: Scores) -> list[str]:
+    rows = [["Figure" if scores.q3 is not None else f"Figure of {scores.alphabet}", "Value", "95% interval"]]
+    for name, value in scores.figures.items():
+        caption, decimals, *_ = FIGURES[name]
+        if name in scores.counts:
+            caption += ": {:,} of {:,}".format(*scores.counts[name])
+        if name != "kl3" or scores.q8 is not None:  # in three states it repeats kl
             rows.append([caption, _number(value, decimals), _range(scores.intervals.get(name), decimals)])
-    classes = [_class_table(each) for each in (scores.classes, scores.classes8) if each]
-    return ["\n".join(heading), _table(rows), *classes]
+    return [_table(rows), *(_class_table(each) for each in (scores.classes, scores.classes8) if each)]
 
 
 def _class_table(classes: dict[str, ClassScores]) -> str:

@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ssp.evaluation.tallies import sum_by
+
 
 class Overlap(NamedTuple):
     """Each of shape (chains, states). A score is a sum of terms over the same sum of ``normaliser``."""
@@ -16,11 +18,6 @@ class Overlap(NamedTuple):
     terms_99: NDArray[np.float64]
     terms_refine: NDArray[np.float64]
     normaliser: NDArray[np.float64]
-
-
-def sum_by(rows: NDArray, columns: NDArray, shape: tuple[int, int], values: NDArray | None = None) -> NDArray:
-    """A table of the sum of ``values``, or of the count, for each row and column."""
-    return np.bincount(rows * shape[1] + columns, values, shape[0] * shape[1]).reshape(shape)
 
 
 def segment_overlap(

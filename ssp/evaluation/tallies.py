@@ -1,56 +1,78 @@
-"""Figures as ratios of per-chain sums, so that a bootstrap sample is only a reweighting of the chains."""
+"""Figures as formulas of per-chain sums, so that a bootstrap sample is only a reweighting of the chains."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-RESAMPLES = 2000
-
-_RESAMPLES_AT_ONCE = 50
-
-Interval: TypeAlias = tuple[float, float]
+Floats: TypeAlias = NDArray[np.float64]
 
 
-class Tally(NamedTuple):
-    """A figure is ``Σ_bins |Σ_chains sums| / Σ_chains counts``. Only calibration error has several bins.
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """``sums`` has a row for each chain. ``formula`` gives the figure of each row of totals, or NaN if undefined."""
 
-    Attributes
-    ----------
-    sums : (chains, bins)
-    counts : (chains,)
-    """
-
+    formula: Callable[[Floats], Floats]
     sums: NDArray
-    counts: NDArray
 
     def value(self) -> float:
-        return float(self.reweighted(np.ones(len(self.counts))))
+        return float(self.formula(self.sums.sum(axis=0, keepdims=True, dtype=float))[0])
 
-    def reweighted(self, weights: NDArray[np.float64]) -> NDArray[np.float64]:
-        """The figure with each chain counted ``weights[..., chain]`` times."""
-        return np.abs(weights @ self.sums).sum(axis=-1) / (weights @ self.counts)
+    def by_chain(self) -> Floats:
+        return self.formula(self.sums)
+
+    def reweighted(self, weights: Floats) -> Floats:
+        """The figure of each sample, in which a chain counts ``weights[sample, chain]`` times."""
+        return self.formula((weights.astype(self.sums.dtype, copy=False) @ self.sums).astype(float, copy=False))
 
 
 def join(parts: Sequence[Tally]) -> Tally:
-    return Tally(*(np.concatenate(arrays, dtype=float) for arrays in zip(*parts, strict=True)))
+    return Tally(parts[0].formula, np.concatenate([part.sums for part in parts], dtype=float))
 
 
-def bootstrap(tallies: dict[str, Tally], seed: int) -> dict[str, NDArray[np.float64]]:
-    """Each figure on ``RESAMPLES`` draws of the chains. The draws depend only on seed and size."""
-    chains = len(next(iter(tallies.values())).counts)
-    random = np.random.default_rng(seed)
-    samples: dict[str, list[NDArray[np.float64]]] = {name: [] for name in tallies}
-    for _ in range(RESAMPLES // _RESAMPLES_AT_ONCE):
-        draws = random.integers(chains, size=(_RESAMPLES_AT_ONCE, chains))
-        weights = np.array([np.bincount(draw, minlength=chains) for draw in draws], float)
-        for name, tally in tallies.items():
-            samples[name].append(tally.reweighted(weights))
-    return {name: np.concatenate(parts) for name, parts in samples.items()}
+def sum_by(rows: NDArray, columns: NDArray, shape: tuple[int, int], values: NDArray | None = None) -> NDArray:
+    """A table of the sum of ``values``, or of the count, for each row and column."""
+    return np.bincount(rows * shape[1] + columns, values, shape[0] * shape[1]).reshape(shape)
 
 
-def central_interval(samples: NDArray[np.float64]) -> Interval:
-    """The middle 95%."""
-    low, high = np.percentile(samples, [2.5, 97.5])
-    return float(low), float(high)
+def divide(numerator: NDArray, denominator: NDArray) -> Floats:
+    return numerator / np.where(denominator > 0, denominator, np.nan)
+
+
+def mean(totals: Floats) -> Floats:
+    """Of a sum and a count."""
+    return divide(totals[:, 0], totals[:, 1])
+
+
+def per_cent(totals: Floats) -> Floats:
+    """Of a part and a whole."""
+    return divide(100 * totals[:, 0], totals[:, 1])
+
+
+def commonest(totals: Floats) -> Floats:
+    """Of each label's count."""
+    return divide(100 * totals.max(axis=1), totals.sum(axis=1))
+
+
+def calibration_error(totals: Floats) -> Floats:
+    """Of each bin's sum of probability less correctness, and then the count."""
+    return divide(np.abs(totals[:, :-1]).sum(axis=1), totals[:, -1])
+
+
+def correlation(totals: Floats) -> Floats:
+    """Pearson's r, of the sums of 1, x, y, x², y² and xy. Between two pairs of classes it is Matthews'."""
+    count, x, y, xx, yy, xy = totals.T
+    # What is left of a constant's variance is rounding error.
+    spreads = [
+        np.where(count * square - total**2 > 1e-12 * total**2, count * square - total**2, 0)
+        for total, square in ((x, xx), (y, yy))
+    ]
+    return divide(count * xy - x * y, np.sqrt(spreads[0] * spreads[1])).clip(-1, 1)
+
+
+def moments(x: NDArray, y: NDArray) -> list[Floats]:
+    """The terms whose sums :func:`correlation` takes."""
+    x, y = x.astype(float), y.astype(float)
+    return [np.ones(len(x)), x, y, x * x, y * y, x * y]

@@ -1,131 +1,160 @@
-"""Reading other tools' predictions: a table, a PSIPRED ``.ss2`` file, or a folder of ``.ss2`` files."""
+"""Reading the predictions that any tool has saved, in a file or a folder. The format follows from the content."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
+from ssp.core.cell_text import UNKNOWN
 from ssp.core.errors import InputError
-from ssp.core.targets import SS3, SS8, States, reduce_to_ss3
-from ssp.read.dataset import read_labels, read_sequence
-from ssp.read.residues import only_letters
-from ssp.read.table import MAX_LINE_CHARACTERS, Row, column_name, read_table
-from ssp.storage.files import PathLike, bounded_lines, display_name, open_text
+from ssp.core.known_targets import known_target
+from ssp.core.prediction import Prediction
+from ssp.core.targets import SS3, SS8, States, Structure, Target
+from ssp.read import tool_columns, tool_strings
+from ssp.read.table import column_name, table_lines
+from ssp.read.tool_records import UNNAMED, Record, StatedPrediction, StatedTrack, is_numbers
+from ssp.storage.files import PathLike, display_name, plain_suffix
 
-_SS2_SUFFIXES = (".ss2", ".ss2.gz")
-_SS2_HEADER = "# PSIPRED VFORMAT"
-# A score printed as 0.000 can be this large; taken as 0, one miss would make KL infinite.
-_SS2_RESOLUTION = 0.0005
-_LARGEST_SS2_SCORE = 100
-
-
-@dataclass(frozen=True, eq=False)
-class ForeignPrediction:
-    """As much of a :class:`ssp.Prediction` as a file holds. ``sequence`` may be empty."""
-
-    id: str
-    sequence: str
-    alphabet: States
-    states: str
-    ss3: str
-    model: str
-    probabilities: NDArray[np.float32] | None = None
-    state_probabilities: None = None
-    ambiguity: None = None
+_LINES_TO_TELL = 50
+_HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
 
-def read_foreign(path: PathLike, *, own_labels: States | None = None) -> list[ForeignPrediction]:
-    """Predictions that share one alphabet. ``own_labels`` names a table's column of the user's own labels."""
-    if Path(path).is_dir():
-        files = sorted(file for file in Path(path).rglob("[!.]*") if file.name.lower().endswith(_SS2_SUFFIXES))
-        predictions = [prediction for file in files for prediction in read_ss2(file)]
-    elif _is_ss2(path):
-        predictions = list(read_ss2(path))
-    else:
-        predictions = _read_prediction_table(path, own_labels)
-    if not predictions:
-        raise InputError(f"{display_name(path)}: holds no predictions, in a table or in .ss2 format")
-    return predictions
+class _Format(NamedTuple):
+    """``mark`` is found in the first lines of a file, which also pass ``check``."""
+
+    mark: str | re.Pattern[str]
+    read: Callable[[Iterable[str], str], Iterator[Record]]
+    check: Callable[[list[str]], bool] = bool
 
 
-def read_ss2(path: PathLike) -> Iterator[ForeignPrediction]:
-    """Proteins are named after the file. A new one begins at each position 1, as in S4PRED's output."""
-    name = display_name(path)
-    rows: list[tuple[str, str, float, float, float]] = []
-    with open_text(path) as stream:
-        for number, line in enumerate(bounded_lines(stream, name, MAX_LINE_CHARACTERS), start=1):
-            fields = line.lstrip("\ufeff").split()
-            if not fields or fields[0].startswith("#"):
-                continue
-            try:
-                position, row = _parse_ss2_fields(fields)
-            except ValueError:
-                raise InputError(
-                    f"{name}, line {number}: a .ss2 line is a position, a residue, one of C, H and E, "
-                    "and the scores of coil, helix and strand"
-                ) from None
-            if position == 1 and rows:
-                yield _ss2_prediction(rows, name)
-                rows = []
-            if position != len(rows) + 1:
-                raise InputError(f"{name}, line {number}: position {position} should be {len(rows) + 1}")
-            rows.append(row)
-    if rows:
-        yield _ss2_prediction(rows, name)
+# Those that hold more come first: a folder is read in the first format that it has.
+_FORMATS = (
+    _Format(r"(?m)^# PSIPRED VFORMAT|" + tool_columns.PORTER_HEADER.pattern, tool_columns.read_vertical),
+    _Format(tool_columns.CSV_HEADER, tool_columns.read_residue_csv),
+    _Format(r'\A\s*\{.*"sequence"', tool_strings.read_jsonl),
+    _Format(r"\A\s*# STOCKHOLM", tool_strings.read_stockholm),
+    _Format(r"(?m)^# PSIPRED HFORMAT|^Conf:.*\nPred:", tool_strings.read_horiz),
+    _Format(r"(?m)^>ss_(pred|conf|dssp)", tool_strings.read_a3m),
+    _Format(r"\A\s*>", tool_strings.read_three_lines, tool_strings.has_residue_lines),
+    _Format(r"(?m)^JALVIEW_ANNOTATION", tool_strings.read_jalview),
+    _Format(r"\A\s*##gff-version", tool_strings.read_gff3),
+    # PSIPRED's first pass, and any ss2 that has lost its header.
+    _Format(r"\A\s*1 +[A-Za-z] +[CHEche] +[0-9.]+ ", tool_columns.read_vertical),
+    _Format(r"(?im)^\W*(id|name|sequence)\W*[,;\t]", tool_strings.read_rows),
+    _Format(r"\A\s*>", tool_strings.read_state_fasta),
+)
 
 
-def _is_ss2(path: PathLike) -> bool:
-    if str(path).lower().endswith(_SS2_SUFFIXES):
-        return True
-    if not Path(path).is_file():
-        return False  # a pipe can be read only once
-    with open_text(path) as stream:
-        return stream.read(len(_SS2_HEADER)) == _SS2_HEADER
+class PredictionFile:
+    """The predictions in a file, or in and below a folder. A pipe is read only once."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.name = display_name(path)
+        files = _files_of(Path(path)) if path != "-" and Path(path).is_dir() else [path]
+        self._records: list[Record] = []
+        self._stored: list[Prediction] = []
+        for file in files:
+            if _is_hdf5(file):
+                from ssp.read.predictions import read_predictions
+
+                self._stored += read_predictions(file)
+            else:
+                self._records += _read_records(file)
+        if not self._records and not self._stored:
+            raise InputError(f"{self.name}: holds no predictions in a format that ssp reads")
+        self._records = _merged(self._records)
+
+    def targets(self) -> list[Target]:
+        """Those that it names, and that can be told by their names."""
+        names = dict.fromkeys(name for record in self._records for name in record.cells)
+        named = [SS8 if name == UNNAMED else known_target(name) for name in names]
+        stored = [track.target for prediction in self._stored for track in prediction.predicted]
+        return [target for target in dict.fromkeys(named + stored) if target is not None]
+
+    def predictions(self, targets: Sequence[Target]) -> list[StatedPrediction]:
+        """With a track for each of these targets that the file has. Strings without a name are of the first."""
+        wanted = {column_name(target.name): target for target in targets}
+        if wanted.keys() & {SS3.name, SS8.name}:
+            wanted = {SS3.name: SS3, SS8.name: SS8} | wanted
+        if UNNAMED in (self._records[0].cells if self._records else ()):
+            first = next(iter(wanted.values()))
+            strings = (str(record.cells[UNNAMED]) for record in self._records)
+            wanted = {UNNAMED: wanted[tool_strings.structure_name(strings)] if first == SS3 else first}
+        wanted = {name: self._with_its_letters(name, target) for name, target in wanted.items()}
+        return [record.read(wanted) for record in self._records] + list(map(_stated, self._stored))
+
+    def _with_its_letters(self, name: str, target: Target) -> Target:
+        """A tool may predict one of the user's own letters that no chain has."""
+        if not isinstance(target, States) or isinstance(target, Structure) or target == known_target(target.name):
+            return target
+        letters = set(target.letters)
+        for record in self._records:
+            cell = record.cells.get(name, "")
+            if not (isinstance(cell, str) and "," in cell and is_numbers(cell, len(record.sequence))):
+                letters.update(item for item in cell if len(item) == 1 and "!" <= item <= "~" and item != UNKNOWN)
+            letters.update(record.scores.get(name, ()))
+        return target if len(letters) == len(target) else States(target.name, "".join(sorted(letters)))
 
 
-def _parse_ss2_fields(fields: list[str]) -> tuple[int, tuple[str, str, float, float, float]]:
-    position, residue, state, *scores = fields
-    coil, helix, strand = map(float, scores)
-    if len(residue) > 1 or not only_letters(residue) or state.upper() not in ("C", "H", "E"):
-        raise ValueError
-    if not all(0 <= score <= _LARGEST_SS2_SCORE for score in (coil, helix, strand)):
-        raise ValueError
-    return int(position), (residue.upper(), state.upper(), helix, strand, coil)
+def _stated(prediction: Prediction) -> StatedPrediction:
+    tracks = {
+        name: StatedTrack(track.target, track.values, "1" * len(track), track.probabilities, track.ambiguity)
+        for name, track in prediction.tracks.items()
+    }
+    return StatedPrediction(prediction.id, prediction.sequence, tracks, prediction.origin)
 
 
-def _ss2_prediction(rows: list[tuple[str, str, float, float, float]], name: str) -> ForeignPrediction:
-    """PSIPRED's scores need not sum to 1, and its letter need not be the best score."""
-    residues, letters, *columns = zip(*rows, strict=True)
-    scores = np.maximum(np.column_stack(columns), _SS2_RESOLUTION)
-    probabilities = (scores / scores.sum(axis=1, keepdims=True)).astype(np.float32)
-    states = "".join(letters)
-    identifier = Path(name.removesuffix(".gz")).stem
-    return ForeignPrediction(identifier, "".join(residues), SS3, states, states, name, probabilities)
+def _is_hdf5(path: PathLike) -> bool:
+    if path == "-" or not Path(path).is_file():
+        return False
+    with Path(path).open("rb") as file:
+        return file.read(len(_HDF5_SIGNATURE)) == _HDF5_SIGNATURE
 
 
-def _read_prediction_table(path: PathLike, own_labels: States | None) -> list[ForeignPrediction]:
-    predictions = [_read_row(row, own_labels) for row in read_table(path)]
-    if own_labels:
-        letters = set(own_labels.letters).union(*(prediction.states for prediction in predictions))
-        alphabet = States(own_labels.name, "".join(sorted(letters)))
-        return [replace(prediction, alphabet=alphabet) for prediction in predictions]
-    if all(prediction.alphabet == SS8 for prediction in predictions):
-        return predictions
-    return [replace(prediction, alphabet=SS3, states=prediction.ss3) for prediction in predictions]
+def _format_of(top: list[str], path: PathLike) -> _Format | None:
+    text = "".join(top)
+    known = (each for each in _FORMATS if re.search(each.mark, text) and each.check(top))
+    return _FORMATS[0] if plain_suffix(path) == ".ss2" else next(known, None)
 
 
-def _read_row(row: Row, own_labels: States | None) -> ForeignPrediction:
-    columns = [column_name(own_labels.name)] if own_labels else [SS8.name, SS3.name]
-    if not (filled := [column for column in columns if row.cells.get(column, "").strip()]):
-        raise row.error(f"it has no prediction in a column named {' or '.join(columns)}")
-    sequence = read_sequence(row) if "sequence" in row.cells else ""
-    all_scored = "1" * len(sequence or row.cells[filled[0]].strip())
-    labels = {column: read_labels(row, column, all_scored) for column in filled}
-    states = labels[filled[0]]
-    if own_labels:
-        return ForeignPrediction(row.id, sequence, own_labels, states, "", row.file)
-    # A tool's three states need not be the reduction of its eight.
-    ss3 = labels.get(SS3.name) or reduce_to_ss3(states)
-    return ForeignPrediction(row.id, sequence, SS8 if SS8.name in labels else SS3, states, ss3, row.file)
+def _read_records(path: PathLike) -> list[Record]:
+    with table_lines(path) as raw:
+        lines = (line.lstrip("\ufeff") for line in raw)  # as in files that were joined with cat
+        top = list(islice(lines, _LINES_TO_TELL))
+        # The reader of tables knows more ways to spell a header, and says what is wrong with one.
+        read = format.read if (format := _format_of(top, path)) else tool_strings.read_rows
+        return list(read(chain(top, lines), display_name(path)))
+
+
+def _files_of(folder: Path) -> list[Path]:
+    """Those of the best format. Tools write a protein in several, and leave inputs and logs beside them."""
+    by_rank: dict[float, list[Path]] = {}
+    for file in sorted(folder.rglob("[!.]*")):
+        if file.is_file() and (rank := _rank(file)) is not None:
+            by_rank.setdefault(rank, []).append(file)
+    return by_rank[min(by_rank)] if by_rank else []
+
+
+def _rank(file: Path) -> float | None:
+    try:
+        if _is_hdf5(file):
+            from ssp.storage.container import container_kind
+
+            return 0.5 if container_kind(file) == "predictions" else None
+        with table_lines(file) as lines:
+            format = _format_of(list(islice(lines, _LINES_TO_TELL)), file)
+    except InputError:  # a picture, say; if it was a chain's only prediction, that is reported
+        return None
+    return _FORMATS.index(format) if format else None
+
+
+def _merged(records: list[Record]) -> list[Record]:
+    """Porter writes a protein's three states and its eight to two files."""
+    merged: dict[tuple[str, str] | int, Record] = {}
+    for number, record in enumerate(records):
+        key = (record.id, record.sequence) if record.sequence else number
+        if (other := merged.get(key)) and not other.cells.keys() & record.cells.keys():
+            record = record._replace(cells={**other.cells, **record.cells}, scores={**other.scores, **record.scores})
+        merged[key] = record
+    return list(merged.values())

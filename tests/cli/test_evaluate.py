@@ -1,5 +1,5 @@
+import csv
 import json
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from click.testing import CliRunner
 import ssp
 from ssp.cli import cli
 from ssp.core.targets import SS3, States
-from tests.made_up import chain_of
+from tests.made_up import chain_of, made_up, needs
 
 PROTEINS = Path(__file__).parents[1] / "cases" / "fasta" / "database_headers.fasta"
 
@@ -73,29 +73,76 @@ def test_a_comparison_says_which_way_it_subtracts(data):
     assert f"{difference:+.2f}" in text.partition(f"classic minus {data}")[2]
 
 
+@needs("mmseqs")
 def test_a_model_of_own_labels_knows_its_column_and_its_training_chains(chains, tmp_path):
     alphabet = States("charged", "ny")
-    pieces = [c.sequence[start : start + 20] for c in chains for start in range(0, 40, 10)]
+    pieces = [made_up(length=20, seed=seed).sequence for seed in range(16)]
     own = [
-        chain_of(f"p{i}", piece, "".join("ny"[x in "DEKR"] for x in piece), alphabet, "1" * len(piece))
+        chain_of(f"p{i}", piece, "".join("ny"[x in "DEKR"] for x in piece), alphabet, "1" * len(piece), f"c{i}")
         for i, piece in enumerate(pieces)
     ]
     ssp.train(own[:12], "sparse", unlabelled=pieces, epochs=1, threads=1).save(tmp_path / "own.h5")
     ssp.write_dataset(own[9:], tmp_path / "own.tsv")
-    figures = report(tmp_path / "own.tsv", "-m", tmp_path / "own.h5")
+    ssp.write_dataset(own[:12], tmp_path / "train.tsv")
+    training = "--training-set", tmp_path / "train.tsv", "--threads", 1
+    figures = report(tmp_path / "own.tsv", "-m", tmp_path / "own.h5", *training)
     assert (figures["chains"], figures["trained_on"], figures["q3"]) == (7, 3, None)
     assert list(figures["classes"]) == ["n", "y"]
 
 
-@pytest.mark.skipif(not shutil.which("mmseqs"), reason="needs MMseqs2")
+@needs("mmseqs")
 def test_homologues_in_the_training_set(data, chains, tmp_path):
     mutant = replace(chains[0], sequence=chains[0].sequence.replace("K", "R"))
     ssp.write_dataset([mutant], tmp_path / "train.tsv")
     assert report(data, "-p", data, "--training-set", tmp_path / "train.tsv", "--threads", 1)["homologues"] == 1
 
 
+@needs("mmseqs")
 def test_library_counts_homologues(chains):
-    assert ssp.evaluate(ssp.load("classic"), chains, training_set=iter(chains)).homologues == len(chains)
+    """No sequence is the same on both sides, so only a search can find the relative."""
+    mutant = replace(chains[0], sequence=chains[0].sequence.replace("K", "R"))
+    scores = ssp.evaluate(ssp.load("classic", threads=1), chains, training_set=iter([mutant]))
+    assert (scores.homologues, scores.trained_on) == (1, 0)
+
+
+def test_without_fingerprints_only_a_training_set_tells_what_was_trained_on(data, chains, monkeypatch):
+    monkeypatch.setattr(ssp.Model, "has_seen", lambda self, sequence: None)
+    assert report(data, "-m", "classic")["trained_on"] is None
+    assert "trained on: unknown" in run("evaluate", data, "-m", "classic").stdout
+    assert report(data, "-m", "classic", "--training-set", data)["trained_on"] == len(chains)
+
+
+def test_each_chains_scores(data, chains, tmp_path):
+    ssp.write_dataset([replace(chains[0], id="=1+1"), *chains[1:]], data)
+    figures = report(data, "-m", "classic", "--per-chain", tmp_path / "chains.csv")
+    rows = list(csv.DictReader((tmp_path / "chains.csv").read_text().splitlines()))
+    assert [row["id"] for row in rows] == ["'=1+1", *(chain.id for chain in chains[1:])]
+    right = sum(float(row["q3"]) * int(row["residues"]) for row in rows)
+    assert right / figures["residues"] == pytest.approx(figures["q3"], abs=1e-3)
+    both = run("evaluate", data, "-m", "classic", "-p", data, "--per-chain", "-").stdout
+    models = [row["model"] for row in csv.DictReader(both.splitlines(), delimiter="\t")]
+    assert models == ["classic"] * len(chains) + [str(data)] * len(chains)
+
+
+def test_the_table_of_chains_does_not_replace_an_input(data):
+    before = data.read_bytes()
+    run("evaluate", data, "-m", "classic", "--per-chain", data, status=1)
+    assert data.read_bytes() == before
+
+
+def test_every_shared_target_is_scored_unless_some_are_picked(tmp_path):
+    data, tool = tmp_path / "data.tsv", tmp_path / "tool.tsv"
+    data.write_text("id\tsequence\tss3\trsa\tdisorder\na\tMKE\tCHH\t0.1,,0.5\t\nb\tGAV\t\t\t10-\n")
+    tool.write_text("id\tss3\trsa\tphi\tdisorder\na\tCHC\t0.2,0.9,0.6\t1,2,3\t000\nb\tCCC\t0,0,0\t1,2,3\t111\n")
+    figures = report(data, "-p", tool)
+    assert (figures["chains"], figures["q3"]) == (1, pytest.approx(200 / 3))
+    assert {name: each["residues"] for name, each in figures["targets"].items()} == {"rsa": 2, "disorder": 2}
+    picked = report(data, "-p", tool, "--labels", "rsa")
+    assert (picked["mean_error"], picked["q3"], picked["targets"]) == (pytest.approx(0.1), None, {})
+    assert "disorder: 1 chains, 2 scored residues" in run("evaluate", data, "-p", tool).stdout
+    with pytest.warns(ssp.InputWarning, match="classic is not scored on rsa"):
+        run("evaluate", data, "-m", "classic", "--labels", "ss3,rsa")
+    assert "labelled with rsa" in run("evaluate", data, "-m", "classic", "--labels", "rsa", status=1).stderr
 
 
 def test_misuse_and_bad_input(data):

@@ -1,4 +1,5 @@
 import json
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -8,8 +9,9 @@ from sklearn import metrics
 
 import ssp
 from ssp.core.alphabet import decode, encode
+from ssp.core.prediction import Origin
 from ssp.core.targets import SS3, SS8, States
-from ssp.evaluation import scoring
+from ssp.evaluation import measures, report
 from tests.made_up import chain_of, prediction_of, relabelled
 
 
@@ -97,7 +99,7 @@ def test_interval_agrees_with_scipy():
 
 def test_batches_do_not_change_the_scores(monkeypatch):
     whole = ssp.score_predictions(*simulate())
-    monkeypatch.setattr(scoring, "_BATCH_RESIDUES", 300)
+    monkeypatch.setattr(measures, "_BATCH_RESIDUES", 300)
     batched = ssp.score_predictions(*simulate())
     assert batched.confusion8 == whole.confusion8
     assert batched.intervals == whole.intervals
@@ -152,7 +154,7 @@ def test_pairing_finds_a_gain_that_separate_intervals_hide():
     better = []
     for prediction, chain in zip(predictions, chains, strict=True):
         probabilities = prediction.state_probabilities.copy()
-        probabilities[:2] = np.eye(3)[encode(chain.labels[:2], SS3.letters)]
+        probabilities[:2] = np.eye(3)[encode(chain.ss3[:2], SS3.letters)]
         better.append(replace(prediction, predicted=(replace(prediction.predicted[0], probabilities=probabilities),)))
     first, second = ssp.score_predictions(better, chains), ssp.score_predictions(predictions, chains)
     difference, (low, high), p = ssp.compare(first, second)["q3"]
@@ -169,3 +171,49 @@ def test_only_like_is_compared_with_like():
     assert set(ssp.compare(scores, three_state)) == {"q3", "sov", "sov_refine", "kl3", "ece"}
     with pytest.raises(ssp.InputError, match="same chains"):
         ssp.compare(scores, ssp.score_predictions(predictions[::-1], chains[::-1]))
+
+
+def test_scores_against_different_labels_are_not_compared():
+    predictions, chains = simulate(SS3, chains=5)
+    all_coil = [relabelled(chain, labels="C" * len(chain.mask)) for chain in chains]
+    with pytest.raises(ssp.InputError, match="same labels, but those of ss3 differ"):
+        ssp.compare(ssp.score_predictions(predictions, chains), ssp.score_predictions(predictions, all_coil))
+    own = ssp.score_predictions(*simulate(States("buried", "ny"), chains=5))
+    with pytest.raises(ssp.InputError, match="not ss3 and buried"):
+        ssp.compare(ssp.score_predictions(predictions, chains), own)
+
+
+def test_copies_of_a_chain_do_not_narrow_the_interval():
+    predictions, chains = simulate(SS3, chains=20)
+    alone = ssp.score_predictions(predictions, chains)
+    copied = ssp.score_predictions(predictions * 9, chains * 9)
+    assert (copied.chains, copied.families) == (180, 20)
+    assert copied.intervals["q3"] == pytest.approx(alone.intervals["q3"])
+
+
+def test_relatives_are_resampled_together():
+    predictions, chains = simulate(SS3, chains=20)
+    mutants = [
+        (replace(p, sequence=x + p.sequence[1:]), replace(c, sequence=x + c.sequence[1:], cluster=c.id))
+        for x in "CEHNPQRST"
+        for p, c in zip(predictions, chains, strict=True)
+    ]
+    clustered = ssp.score_predictions(*zip(*mutants, strict=True))
+    assert clustered.intervals["q3"] == pytest.approx(ssp.score_predictions(predictions, chains).intervals["q3"])
+
+
+def test_a_sequence_links_two_clusters_and_one_family_has_no_interval():
+    predictions, chains = simulate(SS3, chains=2)
+    linked = [replace(chains[i], cluster=cluster) for i, cluster in [(0, "a"), (1, "b"), (1, "a")]]
+    scores = ssp.score_predictions([*predictions, predictions[1]], linked)
+    assert (scores.families, scores.intervals) == (1, {})
+    assert ssp.compare(scores, scores)["q3"] == (0, None, None)
+
+
+def test_scores_name_the_weights_and_survive_pickling():
+    predictions, chains = simulate(chains=3)
+    predictions = [replace(each, origin=Origin("m", "0123abcd", "int8")) for each in predictions]
+    scores = ssp.score_predictions(predictions, chains)
+    assert (scores.as_dict()["weights"], scores.precision) == ("0123abcd", "int8")
+    assert "Weights 0123abcd, int8" in report.as_text([scores], {})
+    assert pickle.loads(pickle.dumps(scores)) == scores
