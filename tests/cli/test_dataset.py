@@ -49,3 +49,22 @@ def test_a_failed_run_changes_no_file(output, status, reason, tmp_path):
     assert done.returncode == status
     assert reason in done.stderr
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == dict.fromkeys(names, "precious")
+
+
+def test_a_file_found_in_a_folder_is_not_replaced(tmp_path):
+    (tmp_path / "structures").mkdir()
+    shutil.copy(sample("2BEG.dssp"), tmp_path / "out.tsv")
+    (tmp_path / "structures" / "linked.dssp").symlink_to(tmp_path / "out.tsv")
+    done = run_ssp("dataset", "structures", "-o", "out.tsv", "--no-cluster", cwd=tmp_path)
+    assert (done.returncode, "input" in done.stderr) == (1, True)
+    assert (tmp_path / "out.tsv").read_bytes() == sample("2BEG.dssp").read_bytes()
+
+
+@needs_mkdssp
+def test_the_table_holds_every_label_of_the_library(tmp_path):
+    assert run_ssp("dataset", sample("4CUP.cif"), "--no-cluster", "-o", tmp_path / "out.tsv").returncode == 0
+    (built,), (read,) = (
+        ssp.build_dataset(sample("4CUP.cif")),
+        ssp.read_dataset(tmp_path / "out.tsv", labels="ss8,rsa,phi,psi"),
+    )
+    assert read.observed == built.observed

@@ -53,6 +53,11 @@ def moved(line, distance):
     return put(line, 30, f"{float(line[30:38]) + distance:8.3f}")
 
 
+def with_b_factors(lines, value):
+    """``value`` is given each atom's line."""
+    return [put(line, 60, f"{value(line):6.2f}") for line in lines]
+
+
 def run_mkdssp(text, folder):
     path = folder / ("reference.cif" if text.startswith("data_") else "reference.pdb")
     path.write_text(text)

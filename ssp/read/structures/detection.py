@@ -9,7 +9,8 @@ _MMCIF = re.compile(r"^[ \t]*+data_\S*+\s++(?:#.*+\s++)*+(?:_\w+\.|loop_)", re.M
 # Records with the fields that the format gives them, since ATOM or MODEL alone could be a peptide or a heading.
 _PDB = re.compile(
     r"^(?:(?:ATOM  |HETATM).{20,30}\d\.\d{3}[ \d-]{2,8}\.\d{3}"
-    r"|HEADER    .{40}\d\d-[A-Z]{3}-\d\d|CRYST1[ \d]{5}\.\d{3}|SEQRES [ \d]{2}\d|REMARK [ \d]{2}\d\s|EXPDTA    [A-Z])",
+    r"|HEADER    .{40}\d\d-[A-Z]{3}-\d\d|CRYST1[ \d]{5}\.\d{3}|SEQRES [ \d]{2}\d"
+    r"|(?:REMARK\b.*\n){3}|EXPDTA    [A-Z])",
     re.MULTILINE,
 )
 

@@ -1,0 +1,3 @@
+from tests.structures.conftest import label
+
+__all__ = ["label"]
