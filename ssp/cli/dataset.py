@@ -48,7 +48,6 @@ def dataset(
     the rest go on. PDB and mmCIF files need mkdssp.
     """
     from ssp.compute.programs import MMSEQS
-    from ssp.homology.relatives import cluster_chains
     from ssp.structures.build import build_dataset
     from ssp.structures.sources import find_structures
     from ssp.write.dataset import write_dataset
@@ -61,6 +60,8 @@ def dataset(
     with publishing({output: "table"}, inputs=files):
         chains = build_dataset(files, min_plddt=min_plddt, min_length=min_length, unique=unique, threads=threads)
         if cluster is not False:
+            from ssp.homology.relatives import cluster_chains
+
             try:
                 chains = cluster_chains(chains, threads=threads)
             except SetupError as error:

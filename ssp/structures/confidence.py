@@ -1,18 +1,18 @@
 """Telling a predictor's confidence, pLDDT, from the B-factors and flags that share its column."""
 
 import re
-from statistics import fmean
+from statistics import fmean, median
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ssp.read.structures.coordinates import Coordinates
+from ssp.read.structures.detection import before_atoms
 from ssp.read.structures.residues import Residue
 from ssp.structures.neighbours import overlapping_spheres
 
 CONFIDENT = 70.0
 
-_FIRST_ATOM = re.compile(r"^(ATOM|HETATM)", re.MULTILINE)
 _REFINEMENT = re.compile(r"^(REMARK   3 +(REFINEMENT|PROGRAM)|_refine\.)", re.MULTILINE)
 # ESMFold and OpenFold write PARENT, and AlphaFold 2 and ColabFold put the model's number three columns early.
 _PREDICTOR = re.compile(
@@ -32,8 +32,7 @@ class CannotTell(Exception):
 
 def assign_plddt(coordinates: Coordinates, text: str) -> bool:
     """Set each residue's pLDDT, from 0 to 100, if the file holds it, and say whether it does."""
-    first_atom = _FIRST_ATOM.search(text)
-    header = text[: first_atom.start()] if first_atom else text
+    header = before_atoms(text)
     if coordinates.is_experimental or _REFINEMENT.search(header):
         return False
     residues = [residue for chain in coordinates.chains for residue in chain.residues if residue.b_factors]
@@ -57,14 +56,14 @@ def assign_plddt(coordinates: Coordinates, text: str) -> bool:
 
 def _behaves_as_plddt(values: NDArray, residues: list[Residue]) -> bool:
     """pLDDT is highest in the core, and has a tail of low values. B-factors are the other way round."""
-    median, with_burial = np.median(values), _correlation_with_burial(values, residues)
-    if median >= CONFIDENT and values.mean() <= median and with_burial > -_CLEAR_CORRELATION:
+    typical, with_burial = median(values.tolist()), _correlation_with_burial(values, residues)
+    if typical >= CONFIDENT and values.mean() <= typical and with_burial > -_CLEAR_CORRELATION:
         return True
-    if median >= _LOWEST_MEDIAN and values.max() >= CONFIDENT and with_burial > _CLEAR_CORRELATION:
+    if typical >= _LOWEST_MEDIAN and values.max() >= CONFIDENT and with_burial > _CLEAR_CORRELATION:
         return True
     # Most predictors give a residue one value; so does refinement at low resolution.
     differ_by_atom = 2 * sum(len(set(residue.b_factors)) > 1 for residue in residues) > len(residues)
-    if differ_by_atom and (median < _LOWEST_MEDIAN or with_burial < -_CLEAR_CORRELATION):
+    if differ_by_atom and (typical < _LOWEST_MEDIAN or with_burial < -_CLEAR_CORRELATION):
         return False
     raise CannotTell
 

@@ -5,6 +5,9 @@ import re
 # About twice the largest entry of the PDB.
 MAX_FILE_CHARACTERS = 500_000_000
 
+# Whole upper-case words, because Rosetta's scores follow the atoms under names such as `atom_pair` and `model`.
+ATOM_RECORD = re.compile(r"ATOM[ \d]|HETATM[^_]")
+_ATOM_LINE = re.compile(f"^(?:{ATOM_RECORD.pattern})", re.MULTILINE)
 _MMCIF = re.compile(r"^[ \t]*+data_\S*+\s++(?:#.*+\s++)*+(?:_\w+\.|loop_)", re.MULTILINE | re.IGNORECASE)
 # Records with the fields that the format gives them, since ATOM or MODEL alone could be a peptide or a heading.
 _PDB = re.compile(
@@ -13,6 +16,12 @@ _PDB = re.compile(
     r"|(?:REMARK\b.*\n){3}|EXPDTA    [A-Z])",
     re.MULTILINE,
 )
+
+
+def before_atoms(text: str) -> str:
+    """What follows the first atom may be scores, or the headers of later frames."""
+    first_atom = _ATOM_LINE.search(text)
+    return text[: first_atom.start()] if first_atom else text
 
 
 def is_mmcif(text: str) -> bool:

@@ -8,9 +8,8 @@ import gemmi
 
 from ssp.core.errors import InputError
 from ssp.read.structures.amino_acids import is_amino_acid_name, three_letter_name
+from ssp.read.structures.detection import ATOM_RECORD, before_atoms
 
-# Whole upper-case words, because Rosetta's scores follow the atoms under names such as `atom_pair` and `model`.
-ATOM_RECORD = re.compile(r"ATOM[ \d]|HETATM[^_]")
 _TER_RECORD = re.compile(r"TER(?![A-Za-z_])")
 _END_RECORD = re.compile(r"END(MDL)?(?!\S)|MODEL +\d+\s*$")
 _HEADER_RECORDS = ("TITLE ", "EXPDTA", "SEQRES", "MODRES", "CRYST1")
@@ -28,10 +27,9 @@ _Record = tuple[str, str] | None
 
 def read_pdb(text: str) -> gemmi.Structure:
     """The first model, with a chain for each run of atoms between TER records, changes of name and repeats."""
-    lines = text.split("\n")
-    header = [line for line in lines if line.startswith(_HEADER_RECORDS)]
+    header = [line for line in before_atoms(text).split("\n") if line.startswith(_HEADER_RECORDS)]
     names, body = [], []
-    for name, atoms in _runs(list(_first_model(lines))):
+    for name, atoms in _runs(list(_first_model(text.split("\n")))):
         names.append(name)
         body += [*atoms, "TER"]
     structure = gemmi.read_pdb_string("\n".join(header + body), max_line_length=_COLUMNS, split_chain_on_ter=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from ssp.core.errors import InputError
-from ssp.read.structures.pdb_format import ATOM_RECORD
+from ssp.read.structures.detection import ATOM_RECORD, before_atoms
 from ssp.read.structures.placement import on_deposited_sequence
 from ssp.read.structures.residues import ResolvedChain
 
@@ -18,12 +18,13 @@ def check_whole_pdb(text: str, chains: list[ResolvedChain], sequences: Mapping[s
     """Many whole files have no END, so there must be a second sign."""
     if _PDB_END.search(text):
         return
+    header = before_atoms(text)
     stated_proteins = {name for name, sequence in sequences.items() if sequence.strip("X")}
-    cut = bool(_MODEL.search(text) or stated_proteins - {chain.name for chain in chains})
+    cut = bool(_MODEL.search(header) or stated_proteins - {chain.name for chain in chains})
     if not cut and (ATOM_RECORD.match(line := _last_line(text)) or line.startswith("ANISOU")):
         placement = on_deposited_sequence(chains[-1])
         stops_early = placement is not None and placement.residues[-1] is None
-        cut = bool(_ENTRY_HEADER.search(text)) or stops_early or _stops_in_a_residue(chains[-1])
+        cut = bool(_ENTRY_HEADER.search(header)) or stops_early or _stops_in_a_residue(chains[-1])
     if cut:
         raise InputError("cut short: it stops before all that it announces; if it is whole, add a last line END")
 

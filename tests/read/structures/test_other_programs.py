@@ -79,7 +79,7 @@ ONE_CHAIN = {
         *LAC,
         "TER\n# All scores below are weighted scores, not raw scores.\n#BEGIN_POSE_ENERGIES_TABLE x.pdb\n",
         "MET:NtermProteinFull_1 -2.1 0.3\n#END_POSE_ENERGIES_TABLE x.pdb\n",
-        "atom_pair_constraint 0.25\nhetatm_sasa 12\nmodel_rank 2\nanisotropy 1\ndata_source x\nATOM_COUNT 5\n",
+        "atom_pair_constraint 0.25\nhetatm_sasa 12\nmodel_rank 2\nanisotropy 1\ndata_source x\nATOM_COUNT 5\nMODEL 1\n",
     ],
 }
 
@@ -156,7 +156,8 @@ def wrapped(lines, cell, by_residue):
     ids=["brick", "dodecahedron", "octahedron"],
 )
 def test_a_sheet_across_the_walls_of_its_box(cell, by_residue, label):
-    assert_same(label(wrapped(FIBRIL, cell, by_residue)), "2BEG.pdb")
+    next_frame = wrapped(FIBRIL, (80, 80, 80, 90, 90, 90), by_residue)
+    assert_same(label([*wrapped(FIBRIL, cell, by_residue), "ENDMDL\n", *next_frame]), "2BEG.pdb")
 
 
 def test_a_wrapped_molecule_without_its_box_is_refused(label):
