@@ -7,6 +7,7 @@ PDB format's size limits, and spares mkdssp the surface area of side chains.
 
 import re
 import tempfile
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from string import ascii_uppercase
@@ -50,7 +51,7 @@ def _version_of(path: Path) -> str:
     return f"mkdssp {version[0]}" if version else "mkdssp"
 
 
-def assign_states(chains: list[ResolvedChain] | list[PlacedChain]) -> str:
+def assign_states(chains: Iterable[ResolvedChain | PlacedChain]) -> str:
     """Set the state and angles of each residue that has a whole backbone, and return mkdssp's version.
 
     Chains go together, as sheets span them.

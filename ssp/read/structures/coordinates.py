@@ -95,8 +95,8 @@ def _amino_acids(model: gemmi.Model, letters: dict[str, str]) -> list[Listed]:
                 positions.append((chain.name, part, [residue]))
     listed = []
     for i, (name, part, position) in enumerate(positions):
-        first, residue = position[0], _read_residue(name, position, letters, is_capped=i in capped)
-        listed.append(Listed(residue, name, first.segment, part, first.entity_id, first.het_flag == "H"))
+        first, read = position[0], _read_residue(name, position, letters, is_capped=i in capped)
+        listed.append(Listed(read, name, first.segment, part, first.entity_id, first.het_flag == "H"))
     return listed
 
 

@@ -76,7 +76,7 @@ def _has_coordinates(line: str) -> bool:
 def _runs(records: list[_Record]) -> Iterator[tuple[str, list[str]]]:
     """Where numbering starts again a new run does, or gemmi would add its atoms to the earlier residues."""
     two_letter_ids = _two_letter_ids([record[0] for record in records if record])
-    name, residue, atoms, seen = "", "", [], set[str]()
+    name, residue, atoms, seen = "", "", list[str](), set[str]()
     for record in [*records, None]:
         line, chain = record or ("", "")
         if line and line[20] != " " and line[20:22] not in two_letter_ids:
