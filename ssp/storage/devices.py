@@ -11,7 +11,7 @@ from typing import Any
 
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/[0-9]+(?:/task/[0-9]+)?)/fd/([0-9]+)")
 _MOST_LINKS = 40
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_WRITE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF)
 
 
 def descriptor_of(path: str) -> int | None:
@@ -59,6 +59,8 @@ def naming_write_errors(shown: str, scratch: Path | None = None) -> Iterator[Non
     try:
         yield
     except OSError as error:
-        if error.errno in _NO_ROOM if error.filename is None else str(error.filename) == str(scratch):
+        if error.filename is None and error.errno in _WRITE_ERRORS:
             error.filename = shown
+        elif scratch and (failed := Path(str(error.filename))).is_relative_to(scratch):
+            error.filename = str(shown / failed.relative_to(scratch))
         raise

@@ -10,7 +10,7 @@ from ssp.storage.files import compression_of, open_text, plain_suffix
 HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
 _NEVER_WRITTEN = re.compile(
-    r"\.(xlsx?|ods|docx?|rtf|pptx|zip|tar|tgz|7z|rar|lz4|lzma|parquet|feather|arrow|sqlite|np[yz]|pkl|pickle|rds|mat"
+    r"\.(xlsx?|ods|docx?|rtf|pptx|zip|tar|tgz|bgz|7z|rar|lz4|lzma|parquet|feather|arrow|sqlite|np[yz]|pkl|pickle|rds|mat"
     r"|xml|ya?ml|jpe?g|gif|tiff?|bmp|webp|e?ps)"
 )
 _NOT_TABLES = re.compile(r"\.(jsonl?|pdf|png|svg|html?|h5|hdf5)")
@@ -43,6 +43,8 @@ def _kind_of_hdf5(path: Path) -> str | None:
 def _kind_of_text(path: Path) -> str | None:
     with open_text(path) as text:
         columns = set(re.split(r"[\t,]", text.readline(_LONGEST_HEADER).strip()))
+    if {"id", "file"} <= columns <= {"id", "file", "sequence_hash"}:
+        return "folder index"
     if not {"id", "sequence"} <= columns:
         return None
     if "confidence" in columns and "cluster" not in columns:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -40,8 +41,18 @@ def _lock(descriptor: int, shared: bool, wait: bool) -> None:
 
 @contextmanager
 def folder_locked(folder: Path) -> Iterator[None]:
-    """One process at a time, and no file left behind."""
-    path = folder / ".ssp.lock"
+    """One process at a time in a folder, which need not exist yet. No file is left behind."""
+    if not folder.is_dir():
+        with _passing_lock(folder.parent / f".ssp-lock-{zlib.crc32(os.fsencode(folder.name)):x}.partial"):
+            if not folder.is_dir():
+                yield
+                return
+    with _passing_lock(folder / ".ssp-lock.partial"):
+        yield
+
+
+@contextmanager
+def _passing_lock(path: Path) -> Iterator[None]:
     with locked(path):
         try:
             yield

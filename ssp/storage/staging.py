@@ -3,7 +3,7 @@
 import io
 import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
@@ -12,6 +12,7 @@ from ssp.core.errors import InputError
 from ssp.storage.devices import OutputFile, is_stream
 from ssp.storage.signals import signals_held
 
+_SYNCING_THREADS = 16
 _open_stages: ContextVar[tuple["Stage", ...]] = ContextVar("open_stages", default=())
 
 
@@ -22,8 +23,8 @@ class Stage:
     ----------
     moves
         The final path of each finished scratch file.
-    last_steps
-        Run when all is written and just before the moves, with signals held. They may add moves.
+    updates
+        The same for files inside a folder of results, which stand alone, and are replaced one by one in this order.
     cleanup
         Closed after the moves, or after a failure.
     inputs_seen
@@ -33,21 +34,21 @@ class Stage:
     def __init__(self, outputs: Iterable[str]) -> None:
         self.outputs = {os.path.realpath(path) for path in outputs}
         self.moves: dict[Path, Path] = {}
-        self.last_steps: list[Callable[[], None]] = []
+        self.updates: dict[Path, Path] = {}
         self.cleanup = ExitStack()
         self.inputs_seen: dict[str, object] = {}
         self._copies: dict[Path, str] = {}
 
     def scratch_file(self, path: str) -> Path:
         """An empty file that can become ``path``, and is no more widely readable than the file that it replaces."""
-        with signals_held(), refusing(path):
+        with signals_held(), _refusing(path):
             if is_stream(path):
                 import tempfile
 
-                scratch, mode = hidden_name(Path(tempfile.gettempdir())), 0o600
+                scratch, mode = _hidden_name(Path(tempfile.gettempdir())), 0o600
             else:
                 target = Path(os.path.realpath(path))
-                scratch, mode = hidden_name(target.parent), _mode_for(target, path)
+                scratch, mode = _hidden_name(target.parent), _mode_for(target, path)
             scratch.touch(mode, exist_ok=False)
             self.cleanup.callback(scratch.unlink, missing_ok=True)
         return scratch
@@ -56,8 +57,8 @@ class Stage:
         """Inside ``folder``, or beside it if it is new, so that renaming never crosses file systems."""
         if os.path.lexists(folder) and not folder.is_dir():
             raise InputError(f"cannot write {folder}: it is not a folder")
-        scratch = hidden_name(folder if folder.is_dir() else folder.parent)
-        with signals_held(), refusing(folder):
+        scratch = _hidden_name(folder if folder.is_dir() else folder.parent)
+        with signals_held(), _refusing(folder):
             scratch.mkdir()
             self.cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
         return scratch
@@ -74,9 +75,33 @@ class Stage:
             with scratch.open("rb") as source, io.BufferedWriter(OutputFile(path, path)) as stream:
                 shutil.copyfileobj(source, stream)
         with signals_held():
-            for step in self.last_steps:
-                step()
-            _move_together(self.moves)
+            self._rename_all()
+
+    def _rename_all(self) -> None:
+        """No system renames several files at once. So the old ones all step aside first, and not even SIGKILL can
+        leave a new file beside an old one. If a move fails, they come back.
+        """
+        with ExitStack() as undo:
+            for target, scratch in self.moves.items():
+                if len(self.moves) > 1 and os.path.lexists(target):
+                    with _refusing(target):
+                        old = target.replace(_old_name(scratch))
+                    undo.callback(old.replace, target)
+            for target, scratch in (self.updates | self.moves).items():
+                if not os.path.lexists(target):
+                    undo.callback(_take_back, target, scratch)
+                elif target in self.updates:
+                    with suppress(OSError):  # without hard links, this file cannot be restored
+                        _old_name(scratch).hardlink_to(target)
+                        undo.callback(_old_name(scratch).replace, target)
+                with _refusing(target):
+                    scratch.replace(target)
+            undo.pop_all()
+        for folder in {target.parent for target in self.updates | self.moves}:
+            with suppress(OSError):  # not every system can sync a folder
+                sync(folder)
+        for scratch in self.moves.values():
+            _old_name(scratch).unlink(missing_ok=True)
 
 
 @contextmanager
@@ -109,7 +134,7 @@ def stage_for(path: str) -> Iterator[Stage]:
             yield stage
 
 
-def hidden_name(folder: Path) -> Path:
+def _hidden_name(folder: Path) -> Path:
     return folder / f".ssp-{os.urandom(6).hex()}.partial"
 
 
@@ -125,8 +150,17 @@ def sync(path: Path) -> None:
         os.close(descriptor)
 
 
+def sync_files(paths: Sequence[Path]) -> None:
+    """Several at a time, which the file system serves with one write to its journal."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(_SYNCING_THREADS) as pool:
+        for start in range(0, len(paths), 64 * _SYNCING_THREADS):
+            list(pool.map(sync, paths[start : start + 64 * _SYNCING_THREADS]))
+
+
 @contextmanager
-def refusing(path: str | Path) -> Iterator[None]:
+def _refusing(path: str | Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -145,24 +179,10 @@ def _mode_for(target: Path, shown: str) -> int:
     return mode
 
 
-def _move_together(moves: Mapping[Path, Path]) -> None:
-    """No system renames several files at once. The old ones all step aside first, so that even SIGKILL cannot leave
-    a new file beside an old one, and so that they can come back if a move fails.
-    """
-    old = {}
-    with ExitStack() as undo:
-        for target, scratch in moves.items():
-            if len(moves) > 1 and os.path.lexists(target):
-                with refusing(target):
-                    old[target] = target.replace(scratch.with_name(f"{scratch.name}.old"))
-                undo.callback(old[target].replace, target)
-        for target, scratch in moves.items():
-            with refusing(target):
-                scratch.replace(target)
-            undo.callback(target.replace, scratch)
-        undo.pop_all()
-    for folder in {target.parent for target in moves}:
-        with suppress(OSError):  # not every system can sync a folder
-            sync(folder)
-    for replaced in old.values():
-        replaced.unlink()
+def _old_name(scratch: Path) -> Path:
+    return scratch.with_name(f"{scratch.name}.old")
+
+
+def _take_back(target: Path, scratch: Path) -> None:
+    if not scratch.exists():
+        target.replace(scratch)

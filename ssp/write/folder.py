@@ -1,88 +1,116 @@
 """A folder of results: a file per protein, several formats, or both."""
 
 import os
-import secrets
-import shutil
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+import warnings
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
-from ssp.core.errors import InputError
+from ssp.core.errors import InputError, InputWarning
 from ssp.core.prediction import Prediction
+from ssp.storage.devices import naming_write_errors
+from ssp.storage.locks import folder_locked
+from ssp.storage.publish import Inputs
+from ssp.storage.staging import stage_for, sync, sync_files
 from ssp.write.formats.registry import Format
-from ssp.write.index import FileStems, extend_index, foreign_file, read_index
-from ssp.write.plan import Inputs
+from ssp.write.index import (
+    INDEX_NAME,
+    RUN_STEM,
+    FileStems,
+    Identity,
+    Index,
+    foreign_file,
+    read_index,
+    run_stem,
+    write_index,
+)
 from ssp.write.streams import FileSink, write_alone
 
 
 class FolderSink:
-    """Gathers files in a hidden folder, and moves them into place at the end.
+    """Gathers files in a hidden folder, from which they are published.
 
-    It replaces only files that the folder's index lists under the same id.
+    A file is replaced only if the folder's index lists it, and the new one holds every protein that it held.
     """
 
     def __init__(self, stack: ExitStack, path: str, formats: Sequence[Format], inputs: Inputs) -> None:
         self._folder, self._inputs = Path(path), inputs
+        self._stage = stack.enter_context(stage_for(path))
+        self._scratch = self._stage.scratch_folder(self._folder)
+        stack.enter_context(naming_write_errors(path, self._scratch))
         self._earlier = read_index(self._folder)
         self._stems = FileStems(self._earlier)
-        self._ids: dict[str, str] = {}
-        self._scratch = stack.enter_context(_scratch_folder(self._folder))
-        stack.enter_context(self._published())
-        self._one_protein = [format for format in formats if format.one_protein]
-        self._shared = [
-            FileSink(stack, self._reserve("predictions", format, id=""), format)
+        self._proteins: list[Identity] = []
+        self._scratch_stems: list[str] = []
+        self._one_protein = {format.suffixes[0]: format for format in formats if format.one_protein}
+        self._whole_run = {
+            format.suffixes[0]: FileSink(stack, self._reserve(RUN_STEM + format.suffixes[0]), format)
             for format in formats
             if not format.one_protein
-        ]
+        }
 
     def add(self, prediction: Prediction) -> None:
-        for file in self._shared:
+        self._proteins.append(Identity.of(prediction.id, prediction.sequence))
+        for file in self._whole_run.values():
             file.add(prediction)
         if self._one_protein:
-            stem = self._stems.claim(prediction.id)
-            for format in self._one_protein:
-                write_alone(prediction, self._reserve(stem, format, prediction.id), format)
+            self._scratch_stems.append(stem := self._stems.claim(self._proteins[-1]))
+            for suffix, format in self._one_protein.items():
+                write_alone(prediction, self._reserve(stem + suffix), format)
 
     def finish(self) -> None:
-        for file in self._shared:
+        """Other jobs may have used the folder meanwhile, so the names are settled only now, under its lock."""
+        for file in self._whole_run.values():
             file.finish()
+        sync_files(list(self._scratch.iterdir()))
+        self._stage.cleanup.enter_context(folder_locked(self._folder))
+        earlier = read_index(self._folder)
+        index = dict(earlier)
+        # The index goes first: after SIGKILL it may list a file that is missing, but never misses one of ours.
+        moves = {self._folder / INDEX_NAME: self._scratch / INDEX_NAME}
+        for scratch_name, name, proteins in self._files(earlier):
+            self._check_replaceable(name, earlier)
+            moves[self._folder / name], index[name] = self._scratch / scratch_name, proteins
+        write_index(index, self._scratch / INDEX_NAME)
+        sync(self._scratch / INDEX_NAME)
+        real = self._folder.resolve()
+        if clashes := self._stage.outputs.intersection(str(real / path.name) for path in moves):
+            raise InputError(f"the same output is named twice: {clashes.pop()}")
+        if self._folder.exists():
+            self._stage.updates.update(moves)
+        else:
+            self._stage.moves[self._folder] = self._scratch
 
-    def _reserve(self, stem: str, format: Format, id: str) -> Path:
-        name = stem + format.suffixes[0]
-        self._inputs.protect(self._folder / name)
-        self._check_replaceable(name, id, self._earlier)
-        self._ids[name] = id
+    def _files(self, earlier: Index) -> Iterator[tuple[str, str, Collection[Identity]]]:
+        """Each file's name in the hidden folder, its final name, and its proteins."""
+        stem = run_stem(earlier, self._whole_run, self._proteins)
+        for suffix in self._whole_run:
+            yield RUN_STEM + suffix, stem + suffix, self._proteins
+        if stem != RUN_STEM:
+            self._warn(f"other proteins' results, so this run's are in {stem}{next(iter(self._whole_run))}")
+        stems = FileStems(earlier)
+        for scratch_stem, protein in zip(self._scratch_stems, self._proteins, strict=False):
+            stem = stems.claim(protein)
+            for suffix in self._one_protein:
+                yield scratch_stem + suffix, stem + suffix, [protein]
+        if stems.displaced:
+            self._warn(f"results under {len(stems.displaced):,} of these ids; the new are like {stems.displaced[0]}")
+
+    def _warn(self, message: str) -> None:
+        warnings.warn(f"{self._folder} already has {message}", InputWarning, stacklevel=2)
+
+    def _reserve(self, name: str) -> Path:
+        if name not in self._earlier and os.path.lexists(self._folder / name):
+            self._earlier = read_index(self._folder)  # another job may have written it
+            self._check_replaceable(name, self._earlier)
         return self._scratch / name
 
-    def _check_replaceable(self, name: str, id: str, index: Mapping[str, str]) -> None:
+    def _check_replaceable(self, name: str, index: Index) -> None:
         path = self._folder / name
-        if os.path.lexists(path) and (index.get(name) != id or path.is_dir()):
-            raise foreign_file(path)
-
-    @contextmanager
-    def _published(self) -> Iterator[None]:
-        yield
-        if not self._folder.exists():
-            extend_index(self._scratch, self._ids)
-            with suppress(OSError):  # another job may have just made the folder
-                self._scratch.rename(self._folder)
-                return
-        self._merge()
-
-    def _merge(self) -> None:
-        index = read_index(self._folder)
-        with ExitStack() as undo:
-            for name, id in self._ids.items():
-                self._check_replaceable(name, id, index)
-                target, replaced = self._folder / name, self._scratch / f".{name}"
-                if os.path.lexists(target):
-                    target.replace(replaced)
-                    undo.callback(replaced.replace, target)
-                else:
-                    undo.callback(target.unlink, missing_ok=True)
-                (self._scratch / name).replace(target)
-            extend_index(self._folder, {name: id for name, id in self._ids.items() if index.get(name) != id})
-            undo.pop_all()
+        if os.path.lexists(path):
+            self._inputs.protect(path)
+            if name not in index or path.is_dir():
+                raise foreign_file(path)
 
 
 class FileOrFolderSink:
@@ -90,8 +118,7 @@ class FileOrFolderSink:
 
     def __init__(self, stack: ExitStack, path: str, format: Format, inputs: Inputs) -> None:
         self._stack, self._path, self._format, self._inputs = stack, path, format, inputs
-        with _scratch_folder(Path(path)):  # an unwritable place fails now
-            self._held: list[Prediction] = []
+        self._held: list[Prediction] = []
         self._folder: FolderSink | None = None
 
     def add(self, prediction: Prediction) -> None:
@@ -102,23 +129,7 @@ class FileOrFolderSink:
             self._folder.add(self._held.pop(0))
 
     def finish(self) -> None:
-        if self._folder is None:
-            file = FileSink(self._stack, self._path, self._format)
-            file.add(*self._held)
-            file.finish()
-
-
-@contextmanager
-def _scratch_folder(folder: Path) -> Iterator[Path]:
-    """Inside ``folder``, or beside it if it is new, so that renaming never crosses file systems."""
-    if os.path.lexists(folder) and not folder.is_dir():
-        raise InputError(f"cannot write {folder}: it is not a folder")
-    scratch = (folder if folder.is_dir() else folder.parent) / f".ssp-{secrets.token_hex(6)}.partial"
-    try:
-        scratch.mkdir()
-    except OSError as error:
-        raise InputError(f"cannot write {folder}: {error.strerror}") from error
-    try:
-        yield scratch
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+        sink = self._folder or FileSink(self._stack, self._path, self._format)
+        for prediction in self._held:
+            sink.add(prediction)
+        sink.finish()

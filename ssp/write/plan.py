@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from ssp.core.errors import InputError
 from ssp.core.targets import States
-from ssp.storage.files import PathLike
+from ssp.storage.devices import is_stream
+from ssp.storage.files import PathLike, compression_of
 from ssp.write.formats.registry import FORMATS, Format, format_named, format_of
 
 
@@ -16,6 +16,11 @@ class Output(NamedTuple):
 
     path: str
     formats: tuple[Format, ...]
+
+    @property
+    def is_folder(self) -> bool:
+        named = self.path != "-" and (self.path.endswith(("/", os.sep)) or os.path.isdir(self.path))  # noqa: PTH112
+        return len(self.formats) > 1 or (self.formats[0].one_protein and named)
 
 
 def plan_outputs(paths: Sequence[PathLike], format_names: Sequence[str]) -> list[Output]:
@@ -28,22 +33,14 @@ def plan_outputs(paths: Sequence[PathLike], format_names: Sequence[str]) -> list
         outputs = [Output(name, (format,)) for name, format in zip(names, formats, strict=True)]
     else:
         raise InputError("give one output for each format, or one folder for them all")
-    if "" in names:
-        raise InputError("the output's name is empty")
-    if len({os.path.realpath(name) for name in names}) < len(names):
-        raise InputError("the same output is named twice")
     for path, (format, *others) in outputs:
-        if path == "-" and others:
-            raise InputError("several formats cannot share standard output; name a folder or a file for each")
-        if format.binary and (path == "-" or path.lower().endswith(".gz")):
+        if others and is_stream(path):
+            raise InputError("several formats cannot share standard output or a pipe; name a folder or a file for each")
+        if format.binary and (path == "-" or compression_of(path)):
             raise InputError(f"{format.name} needs a file of its own, such as out{format.suffixes[0]}")
         if path.endswith(("/", os.sep)) and not (others or format.one_protein):
             raise InputError(f"{format.name} is one file, so name it: {path}predictions{format.suffixes[0]}")
     return outputs
-
-
-def names_folder(path: str) -> bool:
-    return path != "-" and (path.endswith(("/", os.sep)) or Path(path).is_dir())
 
 
 def check_alphabet(outputs: Iterable[Output], alphabet: States) -> None:
@@ -54,19 +51,3 @@ def check_alphabet(outputs: Iterable[Output], alphabet: States) -> None:
         raise InputError(
             f"{unfit[0]} holds only secondary structure, and this model predicts {alphabet.name}; choose from {fit}"
         )
-
-
-class Inputs:
-    """The files that the job reads, under any of their names, which no output may replace."""
-
-    def __init__(self, paths: Iterable[PathLike]) -> None:
-        self._identities = {self._identity(path) for path in paths} - {None}
-
-    @staticmethod
-    def _identity(path: PathLike) -> tuple[int, int] | None:
-        file = Path("/dev/stdin" if path == "-" else path)
-        return (file.stat().st_dev, file.stat().st_ino) if os.path.isfile(file) else None  # noqa: PTH113
-
-    def protect(self, output: PathLike) -> None:
-        if output != "-" and self._identity(output) in self._identities:
-            raise InputError(f"cannot write {output}: it is also an input")

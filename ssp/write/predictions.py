@@ -6,9 +6,11 @@ from pathlib import Path
 
 from ssp.core.errors import InputError
 from ssp.core.prediction import Prediction
+from ssp.storage.devices import is_stream
 from ssp.storage.files import PathLike
+from ssp.storage.publish import FOLDER, Inputs, publishing
 from ssp.write.folder import FileOrFolderSink, FolderSink
-from ssp.write.plan import Inputs, Output, check_alphabet, names_folder, plan_outputs
+from ssp.write.plan import Output, check_alphabet, plan_outputs
 from ssp.write.streams import FileSink, OneProteinSink, Sink
 
 
@@ -28,10 +30,19 @@ def write_predictions(
         One for each path, or several for one folder. By default each path's suffix chooses.
     inputs
         Files that must not be replaced.
+
+    Examples
+    --------
+    >>> prediction = ssp.load("classic").predict(("demo", "MKTAYIAKQRQISFVK"))
+    >>> ssp.write_predictions(prediction, "all.tsv.gz", "all.h5")
+    >>> [p.id for p in ssp.read_predictions("all.h5")]
+    ['demo']
     """
     outputs = plan_outputs(paths, [format] if isinstance(format, str) else format)
-    protected = Inputs(inputs)
-    with ExitStack() as stack:
+    inputs = list(inputs)
+    kinds = [(output.path, FOLDER if output.is_folder else "predictions") for output in outputs]
+    with publishing(kinds, inputs), ExitStack() as stack:
+        protected = Inputs(inputs)
         sinks = [_open(stack, output, protected) for output in outputs]
         first = None
         for prediction in [predictions] if isinstance(predictions, Prediction) else predictions:
@@ -51,11 +62,10 @@ def write_predictions(
 def _open(stack: ExitStack, output: Output, inputs: Inputs) -> Sink:
     path, formats = output
     format = formats[0]
-    inputs.protect(path)
-    if len(formats) > 1 or (format.one_protein and names_folder(path)):
+    if output.is_folder:
         return FolderSink(stack, path, formats, inputs)
-    if not format.one_protein or (path == "-" and format.repeats):
+    if not format.one_protein or (format.repeats and is_stream(path)):
         return FileSink(stack, path, format)
-    if path == "-" or Path(path).exists():
+    if is_stream(path) or Path(path).exists():
         return OneProteinSink(stack, path, format)
     return FileOrFolderSink(stack, path, format, inputs)

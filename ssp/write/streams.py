@@ -6,12 +6,13 @@ from typing import Protocol
 
 from ssp.core.errors import InputError
 from ssp.core.prediction import Prediction
+from ssp.storage.devices import is_stream
 from ssp.storage.files import PathLike, atomic_path, write_text
 from ssp.write.formats.registry import Format
 
 
 class Sink(Protocol):
-    """Takes predictions. What it wrote appears when the ``ExitStack`` that it was given closes cleanly."""
+    """Takes predictions. ``finish`` completes its files; on failure, the ``ExitStack`` that it was given closes them."""
 
     def add(self, prediction: Prediction) -> None: ...
 
@@ -20,8 +21,9 @@ class Sink(Protocol):
 
 class FileSink:
     def __init__(self, stack: ExitStack, path: PathLike, format: Format) -> None:
-        out = stack.enter_context(atomic_path(path) if format.binary else write_text(path))
-        self._writer = stack.enter_context(closing(format.writer_class()(out)))
+        self._open = stack.enter_context(ExitStack())
+        out = self._open.enter_context(atomic_path(path) if format.binary else write_text(path))
+        self._writer = self._open.enter_context(closing(format.writer_class()(out)))
         self._begun = False
 
     def add(self, prediction: Prediction) -> None:
@@ -32,6 +34,7 @@ class FileSink:
 
     def finish(self) -> None:
         self._writer.end()
+        self._open.close()
 
 
 class OneProteinSink:
@@ -40,7 +43,7 @@ class OneProteinSink:
     def __init__(self, stack: ExitStack, path: str, format: Format) -> None:
         self._file = FileSink(stack, path, format)
         self._held: list[Prediction] = []
-        place = "standard output" if path == "-" else f"the existing file {path}"
+        place = "standard output" if path == "-" else path if is_stream(path) else f"the existing file {path}"
         self._refusal = f"{format.name} takes a file for each protein: write to a folder, not to {place}"
 
     def add(self, prediction: Prediction) -> None:

@@ -1,11 +1,11 @@
 """The formats that predictions can be written in. A writer is imported only when it is used."""
 
 import pkgutil
-from pathlib import Path
+import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from ssp.core.errors import InputError
-from ssp.storage.files import PathLike
+from ssp.storage.files import PathLike, plain_suffix
 
 if TYPE_CHECKING:
     from ssp.write.formats.writer import Writer
@@ -33,7 +33,7 @@ class Format(NamedTuple):
 
 _FORMATS = (
     Format("tsv", "tsv:TsvWriter", (".tsv",)),
-    Format("fasta", "state_fasta:FastaWriter", (".fasta", ".fa", ".fas")),
+    Format("fasta", "state_fasta:FastaWriter", (".fasta", ".fa", ".fas", ".faa")),
     Format("s4pred", "state_fasta:ThreeLineWriter", (".fas",)),
     Format("csv", "residue_csv:CsvWriter", (".csv",)),
     Format("jsonl", "jsonl:JsonlWriter", (".jsonl", ".ndjson")),
@@ -49,6 +49,7 @@ _FORMATS = (
     Format("png", "image:PngWriter", (".png",), binary=True, one_protein=True),
 )
 FORMATS = {format.name: format for format in _FORMATS}
+_OTHER_FORMATS = re.compile(r"\.(json|pdf|bed|gtf|gbk?|embl|pdb|cif|dssp|fastq|fq|aln|pir)")
 
 
 def format_named(name: str) -> Format:
@@ -58,6 +59,11 @@ def format_named(name: str) -> Format:
 
 
 def format_of(path: PathLike) -> Format:
-    """The first format with the path's suffix, ignoring ``.gz``; otherwise ``tsv``."""
-    name = Path(path).name.lower().removesuffix(".gz")
-    return next((format for format in _FORMATS if name.endswith(format.suffixes)), FORMATS["tsv"])
+    """The first format with the path's suffix, ignoring a compression's. A suffix that means nothing gives ``tsv``."""
+    suffix = plain_suffix(path)
+    if found := [format for format in _FORMATS if suffix in format.suffixes]:
+        return found[0]
+    if _OTHER_FORMATS.fullmatch(suffix):
+        choices = ", ".join(dict.fromkeys(format.suffixes[0] for format in _FORMATS))
+        raise InputError(f"cannot write {path}: ssp has no {suffix} format for predictions; choose from {choices}")
+    return FORMATS["tsv"]
