@@ -12,7 +12,7 @@ from typing import Any, TextIO, TypeAlias
 
 from ssp.core.errors import InputError
 from ssp.storage.devices import OutputFile, is_stream, naming_write_errors
-from ssp.storage.staging import open_stages, stage_for, staging
+from ssp.storage.staging import open_stages, stage_for
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -39,12 +39,6 @@ def plain_suffix(path: PathLike) -> str:
 def same_file(first: PathLike, second: PathLike) -> bool:
     """Neither has to exist. ``-`` is a standard stream, and no file."""
     return "-" not in (first, second) and os.path.realpath(first) == os.path.realpath(second)
-
-
-def check_writable(path: PathLike) -> None:
-    """Fail before a long job, rather than after it."""
-    with staging([]) as trial:
-        trial.scratch_file(os.fspath(path))
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from ssp.core.prediction import Prediction
 from ssp.storage.devices import naming_write_errors
 from ssp.storage.locks import folder_locked
 from ssp.storage.publish import Inputs
-from ssp.storage.staging import stage_for, sync, sync_files
+from ssp.storage.staging import Stage, sync, sync_files
 from ssp.write.formats.registry import Format
 from ssp.write.index import (
     INDEX_NAME,
@@ -33,9 +33,9 @@ class FolderSink:
     A file is replaced only if the folder's index lists it, and the new one holds every protein that it held.
     """
 
-    def __init__(self, stack: ExitStack, path: str, formats: Sequence[Format], inputs: Inputs) -> None:
+    def __init__(self, stage: Stage, stack: ExitStack, path: str, formats: Sequence[Format], inputs: Inputs) -> None:
         self._folder, self._inputs = Path(path), inputs
-        self._stage = stack.enter_context(stage_for(path))
+        self._stage = stage
         self._scratch = self._stage.scratch_folder(self._folder)
         stack.enter_context(naming_write_errors(path, self._scratch))
         self._earlier = read_index(self._folder)
@@ -116,15 +116,15 @@ class FolderSink:
 class FileOrFolderSink:
     """A one-protein format at a new path, which becomes a file for one protein and a folder for more."""
 
-    def __init__(self, stack: ExitStack, path: str, format: Format, inputs: Inputs) -> None:
-        self._stack, self._path, self._format, self._inputs = stack, path, format, inputs
+    def __init__(self, stage: Stage, stack: ExitStack, path: str, format: Format, inputs: Inputs) -> None:
+        self._stage, self._stack, self._path, self._format, self._inputs = stage, stack, path, format, inputs
         self._held: list[Prediction] = []
         self._folder: FolderSink | None = None
 
     def add(self, prediction: Prediction) -> None:
         self._held.append(prediction)
         if self._folder is None and len(self._held) > 1:
-            self._folder = FolderSink(self._stack, self._path, [self._format], self._inputs)
+            self._folder = FolderSink(self._stage, self._stack, self._path, [self._format], self._inputs)
         while self._folder and self._held:
             self._folder.add(self._held.pop(0))
 

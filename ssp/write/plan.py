@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ssp.core.errors import InputError
-from ssp.core.targets import States
+from ssp.core.targets import Target
 from ssp.storage.devices import is_stream
 from ssp.storage.files import PathLike, compression_of
 from ssp.write.formats.registry import FORMATS, Format, format_named, format_of
+from ssp.write.styles import Layout
 
 
 class Output(NamedTuple):
@@ -43,11 +44,15 @@ def plan_outputs(paths: Sequence[PathLike], format_names: Sequence[str]) -> list
     return outputs
 
 
-def check_alphabet(outputs: Iterable[Output], alphabet: States) -> None:
-    """Refuse formats that cannot hold a model's labels."""
-    unfit = [format.name for output in outputs for format in output.formats if format.structure_only]
-    if unfit and not alphabet.is_structure:
-        fit = ", ".join(name for name, format in FORMATS.items() if not format.structure_only)
-        raise InputError(
-            f"{unfit[0]} holds only secondary structure, and this model predicts {alphabet.name}; choose from {fit}"
-        )
+def check_targets(outputs: Iterable[Output], targets: Sequence[Target]) -> None:
+    """Refuse formats that cannot hold what a model predicts."""
+    layout = Layout(targets)
+    if unfit := [format for output in outputs for format in output.formats if not layout.offers(format.needs)]:
+        needed = "labels that are letters" if unfit[0].needs == "letters" else "secondary structure"
+        predicted = ", ".join(target.name for target in targets)
+        fit = ", ".join(name for name, format in FORMATS.items() if layout.offers(format.needs))
+        raise InputError(f"{unfit[0].name} holds only {needed}, and this model predicts {predicted}; choose from {fit}")
+
+
+def check_alphabet(outputs: Iterable[Output], alphabet: Target) -> None:  # transitional
+    check_targets(outputs, [alphabet])

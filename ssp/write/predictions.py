@@ -6,11 +6,13 @@ from pathlib import Path
 
 from ssp.core.errors import InputError
 from ssp.core.prediction import Prediction
+from ssp.core.targets import Target
 from ssp.storage.devices import is_stream
 from ssp.storage.files import PathLike
 from ssp.storage.publish import FOLDER, Inputs, publishing
+from ssp.storage.staging import Stage
 from ssp.write.folder import FileOrFolderSink, FolderSink
-from ssp.write.plan import Output, check_alphabet, plan_outputs
+from ssp.write.plan import Output, check_targets, plan_outputs
 from ssp.write.streams import FileSink, OneProteinSink, Sink
 
 
@@ -41,16 +43,18 @@ def write_predictions(
     outputs = plan_outputs(paths, [format] if isinstance(format, str) else format)
     inputs = list(inputs)
     kinds = [(output.path, FOLDER if output.is_folder else "predictions") for output in outputs]
-    with publishing(kinds, inputs), ExitStack() as stack:
+    with publishing(kinds, inputs) as stage, ExitStack() as stack:
         protected = Inputs(inputs)
-        sinks = [_open(stack, output, protected) for output in outputs]
+        sinks = [_open(stage, stack, output, protected) for output in outputs]
         first = None
         for prediction in [predictions] if isinstance(predictions, Prediction) else predictions:
             if first is None:
                 first = prediction
-                check_alphabet(outputs, first.alphabet)
-            if (prediction.model, prediction.alphabet) != (first.model, first.alphabet):
-                raise InputError(f"one output cannot hold both {first.model} and {prediction.model}")
+                check_targets(outputs, _targets(first))
+            if prediction.origin != first.origin:
+                raise InputError(f"one output cannot hold both ({first.origin}) and ({prediction.origin})")
+            if _targets(prediction) != _targets(first):
+                raise InputError("one output cannot hold both of two models that predict different things")
             for sink in sinks:
                 sink.add(prediction)
         if first is None:
@@ -59,13 +63,17 @@ def write_predictions(
             sink.finish()
 
 
-def _open(stack: ExitStack, output: Output, inputs: Inputs) -> Sink:
+def _targets(prediction: Prediction) -> list[Target]:
+    return [track.target for track in prediction.predicted]
+
+
+def _open(stage: Stage, stack: ExitStack, output: Output, inputs: Inputs) -> Sink:
     path, formats = output
     format = formats[0]
     if output.is_folder:
-        return FolderSink(stack, path, formats, inputs)
+        return FolderSink(stage, stack, path, formats, inputs)
     if not format.one_protein or (format.repeats and is_stream(path)):
         return FileSink(stack, path, format)
     if is_stream(path) or Path(path).exists():
         return OneProteinSink(stack, path, format)
-    return FileOrFolderSink(stack, path, format, inputs)
+    return FileOrFolderSink(stage, stack, path, format, inputs)

@@ -12,7 +12,7 @@ from ssp.write.formats.registry import Format
 
 
 class Sink(Protocol):
-    """Takes predictions. ``finish`` completes its files; on failure, the ``ExitStack`` that it was given closes them."""
+    """Takes predictions. ``finish`` completes its files; on failure, the ``ExitStack`` it was given closes them."""
 
     def add(self, prediction: Prediction) -> None: ...
 

@@ -76,7 +76,7 @@ def test_an_input_is_protected_under_any_name(tmp_path):
 @pytest.mark.parametrize("format", FORMATS)
 def test_own_labels_are_written_or_clearly_refused(tmp_path, format):
     prediction = made_up(alphabet=OWN_LABELS)
-    if format in ("ss2", "horiz", "jalview", "a3m"):
+    if format in ("ss2", "horiz", "a3m"):
         with pytest.raises(ssp.InputError, match="this model predicts topology; choose from tsv"):
             ssp.write_predictions(prediction, tmp_path / "out", format=format)
     else:

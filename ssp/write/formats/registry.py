@@ -12,11 +12,11 @@ if TYPE_CHECKING:
 
 
 class Format(NamedTuple):
-    """A format's name, its writer under ``ssp.formats``, and what its files can hold.
+    """A format's name, its writer in this package, and what its files can hold.
 
     ``one_protein``: a file holds one protein, so many need a folder.
     ``repeats``: such files may still follow one another on standard output.
-    ``structure_only``: there is no place for labels of the user's own.
+    ``needs``: the track that a model must have, or ``letters`` for any track of letters.
     """
 
     name: str
@@ -25,7 +25,7 @@ class Format(NamedTuple):
     binary: bool = False
     one_protein: bool = False
     repeats: bool = False
-    structure_only: bool = False
+    needs: str = ""
 
     def writer_class(self) -> type["Writer"]:
         return pkgutil.resolve_name(f"ssp.write.formats.{self.writer}")
@@ -33,17 +33,17 @@ class Format(NamedTuple):
 
 _FORMATS = (
     Format("tsv", "tsv:TsvWriter", (".tsv",)),
-    Format("fasta", "state_fasta:FastaWriter", (".fasta", ".fa", ".fas", ".faa")),
-    Format("s4pred", "state_fasta:ThreeLineWriter", (".fas",)),
+    Format("fasta", "state_fasta:FastaWriter", (".fasta", ".fa", ".fas", ".faa"), needs="letters"),
+    Format("s4pred", "state_fasta:ThreeLineWriter", (".fas",), needs="letters"),
     Format("csv", "residue_csv:CsvWriter", (".csv",)),
     Format("jsonl", "jsonl:JsonlWriter", (".jsonl", ".ndjson")),
     Format("hdf5", "hdf5:Hdf5Writer", (".h5", ".hdf5"), binary=True),
-    Format("ss2", "ss2:Ss2Writer", (".ss2",), one_protein=True, structure_only=True),
-    Format("horiz", "horiz:HorizWriter", (".horiz",), one_protein=True, repeats=True, structure_only=True),
-    Format("gff3", "gff3:Gff3Writer", (".gff3", ".gff")),
-    Format("jalview", "jalview:JalviewWriter", (".jva", ".jalview"), structure_only=True),
-    Format("stockholm", "stockholm:StockholmWriter", (".sto", ".stk", ".stockholm")),
-    Format("a3m", "a3m:A3mWriter", (".a3m",), one_protein=True, structure_only=True),
+    Format("ss2", "ss2:Ss2Writer", (".ss2",), one_protein=True, needs="ss3"),
+    Format("horiz", "horiz:HorizWriter", (".horiz",), one_protein=True, repeats=True, needs="ss3"),
+    Format("gff3", "gff3:Gff3Writer", (".gff3", ".gff"), needs="letters"),
+    Format("jalview", "jalview:JalviewWriter", (".jva", ".jalview")),
+    Format("stockholm", "stockholm:StockholmWriter", (".sto", ".stk", ".stockholm"), needs="letters"),
+    Format("a3m", "a3m:A3mWriter", (".a3m",), one_protein=True, needs="ss3"),
     Format("html", "html:HtmlWriter", (".html", ".htm")),
     Format("svg", "image:SvgWriter", (".svg",), one_protein=True),
     Format("png", "image:PngWriter", (".png",), binary=True, one_protein=True),
