@@ -37,7 +37,7 @@ def compare(first: Scores, second: Scores, *, seed: int = 0) -> dict[str, Differ
     >>> ssp.compare(scores, scores)["q3"]
     Difference(difference=0.0, interval=(0.0, 0.0), p=1.0)
     """
-    differences = {}
+    differences: dict[str, Difference] = {}
     for prefix, ours in first.by_prefix().items():
         for theirs in second.by_prefix().values():
             if shared := ours._evidence.labels.keys() & theirs._evidence.labels.keys():

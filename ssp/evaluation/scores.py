@@ -132,7 +132,7 @@ class Scores:
 
     def as_dict(self) -> dict[str, Any]:
         """Plain values, ready for ``json.dumps``."""
-        plain = {}
+        plain: dict[str, Any] = {}
         for name in (each.name for each in fields(self) if each.name != "_evidence"):
             plain |= dict.fromkeys(FIGURES) | self.figures if name == "figures" else {name: _plain(getattr(self, name))}
         return plain

@@ -163,7 +163,7 @@ def _labelled_targets(chains: Sequence[Chain]) -> list[Target]:
 
 def _with_coarser(targets: Iterable[Target]) -> list[str]:
     """The names of the targets and of those that follow from them."""
-    both = (each for target in targets for each in (target, target.coarser and target.coarser.target))
+    both = (each for target in targets for each in (target, target.coarser.target if target.coarser else None))
     return list(dict.fromkeys(target.name for target in both if target is not None))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.utils import Tags, check_scalar
 
 from ssp.core.errors import InputError
-from ssp.meta.base import Classifier, Problem, Regressor
+from ssp.meta.base import Classifier, Inputs, Problem, Regressor
 from ssp.meta.checks import Floats, choose
 from ssp.meta.combination import linear_pool, vote_shares, weighted_median
 from ssp.meta.deviances import Deviance
@@ -30,7 +30,7 @@ _LOSSES: dict[str, Loss] = {
 class MembersInTurn:
     rounds: list[Members]
 
-    def predict(self, inputs: Floats) -> Floats:
+    def predict(self, inputs: Inputs) -> Floats:
         return np.concatenate([member.predict(inputs) for member in self.rounds])
 
 
@@ -73,6 +73,14 @@ class AdaBoostRegressor(Regressor, _Boosting):
     n_estimators : the most members.
     loss : "square", "linear" or "exponential", applied to residuals as a share of the largest.
     error : what networks minimise: a name in `ERRORS`, or a `Deviance`.
+
+    Examples
+    --------
+    >>> X = np.linspace(-1, 1, 60)[:, None]
+    >>> network = ssp.meta.Network(max_steps=60)
+    >>> model = ssp.meta.AdaBoostRegressor(network, n_estimators=2, random_state=0).fit(X, 10 * X[:, 0])
+    >>> model.predict([[-0.5], [0.5]]).round()
+    array([-5.,  5.])
     """
 
     n_estimators: int = 7
@@ -82,11 +90,12 @@ class AdaBoostRegressor(Regressor, _Boosting):
     def _fit(self, problem: Problem, rng: np.random.RandomState) -> None:
         check_scalar(self.n_estimators, "n_estimators", Integral, min_val=1)
         loss = choose("loss", self.loss, _LOSSES)
-        probabilities = np.full(len(problem), 1 / len(problem))
+        probabilities = problem.weights / problem.weights.sum()
         members: list[Members] = []
         weights: list[float] = []
         for _ in range(self.n_estimators):
-            member = self._fit_round(problem, resample(len(problem), rng, probabilities), rng)
+            emphasis = probabilities / problem.weights  # the member applies the rows' own weights
+            member = self._fit_round(problem, resample(len(problem), rng, emphasis / emphasis.sum()), rng)
             losses = _row_losses(problem, member, loss)
             mean_loss = probabilities @ losses
             if not 0 < mean_loss < 0.5:
@@ -124,13 +133,30 @@ class ArcingClassifier(Classifier, _Arcing):
     """Breiman's Arcing-x4: a row misclassified by ``m`` members so far is drawn in proportion to ``1 + m⁴``.
 
     The combination is "vote", "linear" or "pool".
+
+    Examples
+    --------
+    >>> X = np.linspace(-1, 1, 60)[:, None]
+    >>> network = ssp.meta.Network(max_steps=60)
+    >>> model = ssp.meta.ArcingClassifier(network, n_estimators=3, random_state=0).fit(X, X[:, 0] > 0)
+    >>> model.predict([[-0.5], [0.5]])
+    array([False,  True])
     """
 
     combination: str = "vote"
 
 
 class ArcingRegressor(Regressor, _Arcing):
-    """As `ArcingClassifier`, with ``m`` the sum of AdaBoost's square losses so far."""
+    """As `ArcingClassifier`, with ``m`` the sum of AdaBoost's square losses so far.
+
+    Examples
+    --------
+    >>> X = np.linspace(-1, 1, 60)[:, None]
+    >>> network = ssp.meta.Network(max_steps=60)
+    >>> model = ssp.meta.ArcingRegressor(network, n_estimators=2, random_state=0).fit(X, 10 * X[:, 0])
+    >>> model.predict([[-0.5], [0.5]]).round()
+    array([-5.,  5.])
+    """
 
     error: str | Deviance = "normal"
 
@@ -141,6 +167,13 @@ class ThreeWayBoostingClassifier(Classifier, _Boosting):
     The first trains on every row, the second on its mistakes and as many of its successes, and the third
     where those two disagree. With no mistakes or no disagreements, the first decides alone. Networks stop
     by a ``validation_fraction`` of their own rows.
+
+    Examples
+    --------
+    >>> X = np.linspace(-1, 1, 60)[:, None]
+    >>> model = ssp.meta.ThreeWayBoostingClassifier(ssp.meta.Network(max_steps=30), random_state=0).fit(X, X[:, 0] > 0)
+    >>> model.predict([[-0.5], [0.5]])
+    array([False,  True])
     """
 
     validation_fraction: float = 0.2

@@ -44,6 +44,15 @@ def member_weights(weights: ArrayLike | None, predictions: np.ndarray) -> Floats
     return array / array.sum(axis=0)
 
 
+def row_weights(sample_weight: ArrayLike | None, n_rows: int) -> Floats:
+    weights = np.ones(n_rows) if sample_weight is None else finite("sample_weight's values", sample_weight)
+    if weights.shape != (n_rows,):
+        raise InputError(f"sample_weight needs one number for each of the {n_rows} rows; got shape {weights.shape}")
+    if (weights < 0).any() or not weights.any():
+        raise InputError("sample_weight must not be negative, nor all zero")
+    return weights
+
+
 def target_draws(targets: np.ndarray, predictions: np.ndarray) -> np.ndarray:
     """The targets with a leading axis of draws, which is added if there is one target per input."""
     if targets.shape == predictions.shape[1:]:

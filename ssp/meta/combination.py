@@ -17,14 +17,26 @@ from ssp.meta.opinion_pool import member_mean
 
 
 def deviance_pool(predictions: ArrayLike, weights: ArrayLike | None = None, *, error: str | Deviance) -> Floats:
-    """The error's own average, the only one under which the ambiguity decomposition holds."""
+    """The error's own average, the only one under which the ambiguity decomposition holds.
+
+    Examples
+    --------
+    >>> deviance_pool([[1], [4]], error="poisson")
+    array([2.])
+    """
     deviance = as_deviance(error)
     values = deviance.check_predictions(predictions)
     return deviance.pool(values, member_weights(weights, values))
 
 
 def linear_pool(predictions: ArrayLike, weights: ArrayLike | None = None) -> Floats:
-    """The LAP: the weighted mean (definition 11)."""
+    """The LAP: the weighted mean (definition 11).
+
+    Examples
+    --------
+    >>> linear_pool([[1], [4]], weights=[2, 1])
+    array([2.])
+    """
     return deviance_pool(predictions, weights, error="normal")
 
 
@@ -40,7 +52,13 @@ class ThermalPool(NamedTuple):
 def logarithmic_pool(
     probabilities: ArrayLike, weights: ArrayLike | None = None, *, inverse_temperature: float = 1.0
 ) -> ThermalPool:
-    """The LOP (7.1), flattened by an inverse temperature below 1 or sharpened by one above (J.3)."""
+    """The LOP (7.1), flattened by an inverse temperature below 1 or sharpened by one above (J.3).
+
+    Examples
+    --------
+    >>> logarithmic_pool([[0.9, 0.1], [0.5, 0.5]]).probabilities
+    array([0.75, 0.25])
+    """
     if not 0 < inverse_temperature < np.inf:
         raise InputError(f"inverse_temperature must be positive and finite; got {inverse_temperature}")
     values = KullbackLeibler().check_predictions(probabilities)
@@ -53,19 +71,37 @@ def logarithmic_pool(
 
 
 def vote_shares(probabilities: ArrayLike, weights: ArrayLike | None = None) -> Floats:
-    """For each class, the weight of the members that rank it first."""
+    """For each class, the weight of the members that rank it first.
+
+    Examples
+    --------
+    >>> vote_shares([[0.9, 0.1], [0.4, 0.6]], weights=[3, 1])
+    array([0.75, 0.25])
+    """
     values = finite("probabilities", probabilities)
     return linear_pool(values.argmax(axis=-1)[..., None] == np.arange(values.shape[-1]), weights)
 
 
 def vote(labels: ArrayLike, weights: ArrayLike | None = None) -> np.ndarray:
-    """The most frequent label. A tie goes to the label that sorts first."""
+    """The most frequent label. A tie goes to the label that sorts first.
+
+    Examples
+    --------
+    >>> vote([["H", "E"], ["H", "C"], ["C", "C"]]).tolist()
+    ['H', 'C']
+    """
     classes = np.unique(labels)
     return classes[linear_pool(np.asarray(labels)[..., None] == classes, weights).argmax(axis=-1)]
 
 
 def weighted_median(predictions: ArrayLike, weights: ArrayLike | None = None) -> Floats:
-    """The first prediction, in rising order, at which the running weight reaches one half (7.4)."""
+    """The first prediction, in rising order, at which the running weight reaches one half (7.4).
+
+    Examples
+    --------
+    >>> weighted_median([[1], [2], [9]], weights=[1, 1, 3])
+    array([9.])
+    """
     values = finite("predictions", predictions)
     shares = np.broadcast_to(member_weights(weights, values).T, values.T.shape).T
     order = values.argsort(axis=0)

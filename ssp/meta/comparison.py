@@ -22,6 +22,11 @@ def lowest_error_probability(means: ArrayLike, deviations: ArrayLike, distributi
     ``means`` and ``deviations`` describe the errors over repeated runs, in shape (problems, methods) or
     (methods,). Errors are taken to be "gamma" or "normal" variables. A deviation of 0 is a certain error,
     and ties between those are shared.
+
+    Examples
+    --------
+    >>> lowest_error_probability([1.0, 1.2], [0.1, 0.1], "normal").round(2)
+    array([0.92, 0.08])
     """
     family = choose("distribution", distribution, _DISTRIBUTIONS)
     centres, spreads = np.atleast_2d(finite("means", means), finite("deviations", deviations))

@@ -65,7 +65,14 @@ def _checked(deviance: Deviance, predictions: ArrayLike, targets: ArrayLike) -> 
 
 
 def bias_variance(predictions: ArrayLike, targets: ArrayLike, error: str | Deviance = "normal") -> Decomposition:
-    """Noise, bias and variance of any deviance (5.11). For "normal", the lecture's terms, halved."""
+    """Noise, bias and variance of any deviance (5.11). For "normal", the lecture's terms, halved.
+
+    Examples
+    --------
+    >>> terms = bias_variance([[1], [3]], [0])
+    >>> terms.bias, terms.variance
+    (array([2.]), array([0.5]))
+    """
     deviance = as_deviance(error)
     values, draws = _checked(deviance, predictions, targets)
     average = deviance.average_target(draws)
@@ -82,7 +89,14 @@ def ambiguity_decomposition(
     error: str | Deviance = "normal",
     weights: ArrayLike | None = None,
 ) -> Ambiguity:
-    """The error of the deviance's own pool, as its members' mean error less their ambiguity (3.5), (7.3)."""
+    """The error of the deviance's own pool, as its members' mean error less their ambiguity (3.5), (7.3).
+
+    Examples
+    --------
+    >>> terms = ambiguity_decomposition([[1], [3]], [0])
+    >>> terms.error, terms.member_error, terms.ambiguity
+    (array([2.]), array([2.5]), array([0.5]))
+    """
     deviance = as_deviance(error)
     values, draws = _checked(deviance, predictions, targets)
     shares = member_weights(weights, values)
@@ -94,12 +108,24 @@ def ambiguity_decomposition(
 
 
 def heskes(probabilities: ArrayLike, targets: ArrayLike) -> Decomposition:
-    """Heskes's decomposition of the Kullback-Leibler error, about the logarithmic opinion pool (4.6)."""
+    """Heskes's decomposition of the Kullback-Leibler error, about the logarithmic opinion pool (4.6).
+
+    Examples
+    --------
+    >>> heskes([[[0.9, 0.1]], [[0.5, 0.5]]], [[1, 0]]).bias.round(3)
+    array([0.288])
+    """
     return bias_variance(probabilities, targets, "kl")
 
 
 def trivial(predictions: ArrayLike, targets: ArrayLike, loss: Loss, average: Average) -> Decomposition:
-    """For any loss and average: variance is the loss about the average, and bias is all the rest (§4.1)."""
+    """For any loss and average: variance is the loss about the average, and bias is all the rest (§4.1).
+
+    Examples
+    --------
+    >>> trivial([[1], [2], [6]], [0], lambda t, f: abs(t - f), lambda f: np.median(f, axis=0)).variance.round(2)
+    array([1.67])
+    """
     values = finite("predictions", predictions)
     variance = loss(average(values), values).mean(axis=0)
     error = _expected_loss(loss, target_draws(finite("targets", targets), values), values)
@@ -111,6 +137,11 @@ def james_hastie(predictions: ArrayLike, targets: ArrayLike, loss: str | Devianc
 
     ``loss`` is a deviance, "absolute", "zero_one" for labels, or a risk matrix for class numbers, with true
     classes in its rows.
+
+    Examples
+    --------
+    >>> james_hastie([[1], [2], [6]], [0], "absolute").variance_effect
+    array([1.])
     """
     if isinstance(loss, str) and loss == "absolute":
         values = finite("predictions", predictions)
@@ -156,7 +187,13 @@ def _effects(
 
 
 def friedman(probabilities: ArrayLike, targets: ArrayLike) -> Decomposition:
-    """Squared error, not halved, summed over the class probabilities (4.13)."""
+    """Squared error, not halved, summed over the class probabilities (4.13).
+
+    Examples
+    --------
+    >>> friedman([[[0.9, 0.1]], [[0.5, 0.5]]], [[1, 0]]).bias
+    array([0.18])
+    """
     halves = bias_variance(distributions("probabilities", probabilities), distributions("targets", targets))
     return Decomposition(*(2 * term.sum(axis=-1) for term in halves))
 
@@ -169,13 +206,25 @@ def _class_distributions(shares: ArrayLike, truth: ArrayLike) -> tuple[Floats, F
 
 
 def kohavi_wolpert(shares: ArrayLike, truth: ArrayLike) -> Decomposition:
-    """The 0-1 error (4.14), from the `vote_shares` and the true class distribution at each input."""
+    """The 0-1 error (4.14), from the `vote_shares` and the true class distribution at each input.
+
+    Examples
+    --------
+    >>> kohavi_wolpert([[0.8, 0.2]], [[1, 0]]).variance
+    array([0.16])
+    """
     q, p = _class_distributions(shares, truth)
     return Decomposition((1 - (p**2).sum(-1)) / 2, ((p - q) ** 2).sum(-1) / 2, (1 - (q**2).sum(-1)) / 2)
 
 
 def breiman(shares: ArrayLike, truth: ArrayLike) -> Decomposition:
-    """The 0-1 error (§4.6). The excess over the Bayes error is variance if the vote is right, else bias."""
+    """The 0-1 error (§4.6). The excess over the Bayes error is variance if the vote is right, else bias.
+
+    Examples
+    --------
+    >>> breiman([[0.8, 0.2]], [[1, 0]]).variance
+    array([0.2])
+    """
     q, p = _class_distributions(shares, truth)
     excess = p.max(axis=-1) - (p * q).sum(axis=-1)
     unbiased = np.take_along_axis(p, q.argmax(axis=-1, keepdims=True), axis=-1)[..., 0] == p.max(axis=-1)
@@ -183,7 +232,13 @@ def breiman(shares: ArrayLike, truth: ArrayLike) -> Decomposition:
 
 
 def zhu_divergence(p: Floats, q: Floats, gamma: float) -> Floats:
-    """``D_γ(p, q)`` between positive vectors, which need not sum to 1 (4.1)."""
+    """``D_γ(p, q)`` between positive vectors, which need not sum to 1 (4.1).
+
+    Examples
+    --------
+    >>> zhu_divergence(np.array([[1.0, 0.0]]), np.array([[0.25, 0.75]]), 0.5)
+    array([2.])
+    """
     if gamma == 0:
         return zhu_divergence(q, p, 1)
     if gamma == 1:
@@ -195,6 +250,11 @@ def zhu(predictions: ArrayLike, targets: ArrayLike, gamma: float = 0.5) -> Decom
     """Zhu's decomposition of ``D_γ(prediction, target)`` about the γ-mean, which is not normalised (4.2).
 
     Targets may hold zeros if γ is below 1. Noise is the targets' spread about their own (1 − γ)-mean.
+
+    Examples
+    --------
+    >>> zhu([[[0.9, 0.1]], [[0.5, 0.5]]], [[1, 0]]).variance.round(3)
+    array([0.106])
     """
     if not -1 <= gamma <= 2:
         raise InputError(f"gamma must lie in [-1, 2]; got {gamma}")

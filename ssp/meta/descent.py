@@ -30,6 +30,7 @@ class TrainingSet:
         self.scaling = Scaling.of(problem)
         self.inputs = self.standardise(problem.inputs)
         self.targets = torch.tensor(problem.targets, device=self.device)
+        self.weights = torch.tensor(problem.weights / problem.weights.mean(), device=self.device)
         baseline = problem.deviance(problem.targets, problem.best_constant).mean(axis=0)
         self.error_scale = torch.tensor(1 / np.where(baseline > 0, baseline * baseline.size, 1), device=self.device)
 

@@ -65,11 +65,14 @@ class _DynCo(Estimator):
             errors = data.relative_errors(
                 rows, torch.cat([predictions, deviance.pool(predictions, coefficients)[None]])
             )
-            return dynco_loss(errors[:-1], errors[-1], coefficients, self.gamma, self.ambiguity_factor).mean()
+            losses = dynco_loss(errors[:-1], errors[-1], coefficients, self.gamma, self.ambiguity_factor)
+            return (losses * data.weights[rows]).mean()
 
         def validation_errors(weights: list[Tensor]) -> Tensor:
             pooled = deviance.pool(*self._run([group.to(data.device) for group in weights], data.inputs[watched]))
-            return deviance.per_row(data.targets[watched], pooled)
+            return (
+                deviance.per_row(data.targets[watched], pooled) * data.weights[watched] / data.weights[watched].mean()
+            )
 
         self.weights_ = descend(
             [(self._experts, self.n_experts), (self._gates, self.n_experts)],
@@ -112,11 +115,26 @@ class DynCoRegressor(Regressor, _DynCo):
 
     Attributes
     ----------
-    validation_errors_ : the error of each held-out row.
+    validation_errors_ : the error of each held-out row, times its weight as a share of their mean weight.
+
+    Examples
+    --------
+    >>> X = np.linspace(-1, 1, 60)[:, None]
+    >>> model = ssp.meta.DynCoRegressor(ssp.meta.Network(max_steps=30), random_state=0).fit(X, 10 * X[:, 0])
+    >>> model.predict([[-0.5], [0.5]]).round()
+    array([-5.,  5.])
     """
 
     error: str | Deviance = "normal"
 
 
 class DynCoClassifier(Classifier, _DynCo):
-    """As `DynCoRegressor`. By default the experts' probabilities meet in a logarithmic opinion pool."""
+    """As `DynCoRegressor`. By default the experts' probabilities meet in a logarithmic opinion pool.
+
+    Examples
+    --------
+    >>> X = np.linspace(-1, 1, 60)[:, None]
+    >>> model = ssp.meta.DynCoClassifier(ssp.meta.Network(max_steps=30), random_state=0).fit(X, X[:, 0] > 0)
+    >>> model.predict([[-0.5], [0.5]])
+    array([False,  True])
+    """

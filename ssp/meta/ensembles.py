@@ -16,14 +16,18 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_consistent_length, check_random_state, check_scalar, column_or_1d
 
 from ssp.core.errors import InputError
-from ssp.meta.base import Classifier, Estimator, Problem, Regressor, draw_seed
-from ssp.meta.checks import Floats, choose
+from ssp.meta.base import Classifier, Estimator, Inputs, Problem, Regressor, draw_seed
+from ssp.meta.checks import Floats, choose, row_weights
 from ssp.meta.combination import deviance_pool, linear_pool, logarithmic_pool, vote_shares, weighted_median
 from ssp.meta.deviances import Deviance
 from ssp.meta.folds import assign_folds
 from ssp.meta.held_out import HeldOut, OutOfBag, OwnFold, Rule
 from ssp.meta.members import Members, fit_members
+from ssp.meta.networks import Network
+from ssp.meta.opinion_pool import estimated_error
 from ssp.meta.weighting import balancing_weights, bumping_weights, maximal_ambiguity_weights
+
+_MOST_AMBIGUITY_PER_ERROR = 4
 
 
 def combination_rule(name: str, problem: Problem) -> Rule:
@@ -58,13 +62,16 @@ class Ensemble(Estimator):
         ambiguity = self._deviance.ambiguity(predictions, self.weights_)
         return ambiguity.reshape(len(ambiguity), -1).mean(axis=1)
 
+    def _judge_of_inputs(self) -> BaseEstimator | None:
+        return None if isinstance(self.estimator, Network) else self.estimator
+
     def _assemble(self, problem: Problem, members: Members, weights: ArrayLike, rule: Rule) -> None:
         self.members_ = members
         self.weights_ = np.divide(weights, np.sum(weights))
         self._rule = rule
         self._deviance = problem.deviance
 
-    def _predict(self, inputs: Floats) -> Floats:
+    def _predict(self, inputs: Inputs) -> Floats:
         return self._rule(self.members_.predict(inputs), self.weights_)
 
 
@@ -94,7 +101,7 @@ class _SideBySide(Ensemble):
             self.member_errors_, self.ambiguity_ = np.full(len(counts), np.nan), np.nan
             self._assemble(problem, members, np.ones(len(counts)), held_out.rule)
             return np.nan
-        predictions = members.predict(held_out.inputs)
+        predictions = held_out.predictions(members)
         self.member_errors_ = held_out.member_errors(predictions)
         weights = weigh(self.member_errors_, predictions[:, held_out.for_ambiguity], problem.deviance)
         self._assemble(problem, members, weights, held_out.rule)
@@ -131,6 +138,13 @@ class SimpleRegressor(Regressor, _Simple):
     Attributes
     ----------
     weights_, member_errors_, ambiguity_, validation_error_
+
+    Examples
+    --------
+    >>> X = np.linspace(-1, 1, 60)[:, None]
+    >>> model = ssp.meta.SimpleRegressor(ssp.meta.Network(max_steps=30), random_state=0).fit(X, 10 * X[:, 0])
+    >>> model.predict([[-0.5], [0.5]]).round()
+    array([-5.,  5.])
     """
 
     error: str | Deviance = "normal"
@@ -141,7 +155,15 @@ class SimpleRegressor(Regressor, _Simple):
 
 
 class SimpleClassifier(Classifier, _Simple):
-    """As `SimpleRegressor`. The combination is "linear", "pool" or "vote"."""
+    """As `SimpleRegressor`. The combination is "linear", "pool" or "vote".
+
+    Examples
+    --------
+    >>> X = np.linspace(-1, 1, 60)[:, None]
+    >>> model = ssp.meta.SimpleClassifier(ssp.meta.Network(max_steps=30), random_state=0).fit(X, X[:, 0] > 0)
+    >>> model.predict([[-0.5], [0.5]])
+    array([False,  True])
+    """
 
     combination: str = "linear"
 
@@ -153,6 +175,13 @@ class LOPClassifier(Classifier, _Simple):
     """A Simple ensemble under the logarithmic opinion pool (§7.1.4).
 
     An ``inverse_temperature`` above 1 sharpens the probabilities, and one below flattens them (appendix J).
+
+    Examples
+    --------
+    >>> X = np.linspace(-1, 1, 60)[:, None]
+    >>> model = ssp.meta.LOPClassifier(ssp.meta.Network(max_steps=30), random_state=0).fit(X, X[:, 0] > 0)
+    >>> model.predict([[-0.5], [0.5]])
+    array([False,  True])
     """
 
     inverse_temperature: float = 1.0
@@ -179,13 +208,28 @@ class BaggingRegressor(Regressor, _Bagging):
     """Each member trains on its own resample of the rows (§7.1.2). Parameters are as in `SimpleRegressor`.
 
     Networks stop by ``oob_error_``, in which each row is predicted by the members that missed it.
+
+    Examples
+    --------
+    >>> X = np.linspace(-1, 1, 60)[:, None]
+    >>> model = ssp.meta.BaggingRegressor(ssp.meta.Network(max_steps=30), random_state=0).fit(X, 10 * X[:, 0])
+    >>> model.predict([[-0.5], [0.5]]).round()
+    array([-5.,  5.])
     """
 
     error: str | Deviance = "normal"
 
 
 class BaggingClassifier(Classifier, _Bagging):
-    """As `BaggingRegressor`. The combination is "linear", "pool" or "vote"."""
+    """As `BaggingRegressor`. The combination is "linear", "pool" or "vote".
+
+    Examples
+    --------
+    >>> X = np.linspace(-1, 1, 60)[:, None]
+    >>> model = ssp.meta.BaggingClassifier(ssp.meta.Network(max_steps=30), random_state=0).fit(X, X[:, 0] > 0)
+    >>> model.predict([[-0.5], [0.5]])
+    array([False,  True])
+    """
 
 
 class _CrossValidation(_SideBySide):
@@ -195,31 +239,38 @@ class _CrossValidation(_SideBySide):
         y: ArrayLike,
         X_unlabelled: ArrayLike | None = None,
         groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
     ) -> Self:
         """Learn from ``X`` and ``y``. Rows with equal ``groups`` are held out together.
 
         ``X_unlabelled`` are further inputs from the same source, on which the ambiguity is measured. Without
-        them it is measured on ``X``, where members agree more, so the estimate errs on the high side.
+        them it is measured on ``X``, where members agree more, so the estimate errs on the high side. A
+        pipeline transforms them only if they are named in its ``transform_input``.
         """
-        problem = self._problem(X, y)
+        problem = self._problem(X, y, sample_weight)
+        counted = row_weights(sample_weight, len(np.asarray(y))) > 0
+        if groups is not None:
+            check_consistent_length(counted, groups)
+            groups = column_or_1d(groups)[counted]
         unlabelled = None if X_unlabelled is None else self._checked_inputs(X_unlabelled)
         self._fit(problem, check_random_state(self.random_state), unlabelled, groups)
+        folds, self.folds_ = self.folds_, np.full(len(counted), -1)
+        self.folds_[counted] = folds
         return self
 
     def _fit(
         self,
         problem: Problem,
         rng: np.random.RandomState,
-        unlabelled: Floats | None = None,
+        unlabelled: Inputs | None = None,
         groups: ArrayLike | None = None,
     ) -> None:
         check_scalar(self.n_estimators, "n_estimators", Integral, min_val=2)
         if groups is None:
             self.folds_ = problem.shuffled_by_class(rng).argsort() % self.n_estimators
         else:
-            check_consistent_length(problem.inputs, groups)
             generator = np.random.default_rng(draw_seed(rng))
-            self.folds_ = assign_folds(column_or_1d(groups), self.n_estimators, generator)
+            self.folds_ = assign_folds(groups, self.n_estimators, generator)
         if (filled := len(np.unique(self.folds_))) < self.n_estimators:
             kind = "rows" if groups is None else "groups"
             raise InputError(f"n_estimators={self.n_estimators} needs at least as many {kind}; got {filled}")
@@ -227,6 +278,20 @@ class _CrossValidation(_SideBySide):
         counts = self.folds_ != np.arange(self.n_estimators)[:, None]
         held_out = OwnFold(problem, counts, combination_rule("pool", problem), rng, unlabelled)
         self.estimated_error_ = self._fit_members(problem, counts, held_out, rng)
+        if unlabelled is not None and self.estimated_error_ < 0:
+            self._refuse_unlike_inputs(problem)
+            labelled = OwnFold(problem, counts, held_out.rule, rng)
+            self.ambiguity_ = labelled.ambiguity(labelled.predictions(self.members_), self.weights_)
+        self.estimated_error_ = max(0.0, estimated_error(self.member_errors_, self.ambiguity_, self.weights_))
+
+    def _refuse_unlike_inputs(self, problem: Problem) -> None:
+        """On few rows the ambiguity can pass the members' error by chance, and in an exact fit by rounding."""
+        rounding = 1e-9 * problem.deviance.per_row(problem.targets, problem.best_constant).mean()
+        if self.ambiguity_ > _MOST_AMBIGUITY_PER_ERROR * self.weights_ @ self.member_errors_ + rounding:
+            raise InputError(
+                f"the estimated error is {self.estimated_error_:.3g}, which is impossible: X_unlabelled must be like X "
+                "and transformed as X is. In a Pipeline, set transform_input=['X_unlabelled']; else leave them out"
+            )
 
 
 class CrossValidationRegressor(Regressor, _CrossValidation):
@@ -237,11 +302,26 @@ class CrossValidationRegressor(Regressor, _CrossValidation):
     Attributes
     ----------
     estimated_error_ : the weighted mean of ``member_errors_``, less ``ambiguity_``. Networks stop by it.
-    folds_ : each row's fold.
+    folds_ : each row's fold; -1 for a row of weight 0.
+
+    Examples
+    --------
+    >>> X = np.linspace(-1, 1, 60)[:, None]
+    >>> model = ssp.meta.CrossValidationRegressor(ssp.meta.Network(max_steps=30), random_state=0).fit(X, 10 * X[:, 0])
+    >>> model.predict([[-0.5], [0.5]]).round()
+    array([-5.,  5.])
     """
 
     error: str | Deviance = "normal"
 
 
 class CrossValidationClassifier(Classifier, _CrossValidation):
-    """As `CrossValidationRegressor`, with stratified folds. By default, the cross-validation LOP ensemble."""
+    """As `CrossValidationRegressor`, with stratified folds. By default, the cross-validation LOP ensemble.
+
+    Examples
+    --------
+    >>> X = np.linspace(-1, 1, 60)[:, None]
+    >>> model = ssp.meta.CrossValidationClassifier(ssp.meta.Network(max_steps=30), random_state=0).fit(X, X[:, 0] > 0)
+    >>> model.predict([[-0.5], [0.5]])
+    array([False,  True])
+    """

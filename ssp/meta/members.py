@@ -7,11 +7,15 @@ from typing import NamedTuple, Protocol
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
+from sklearn import get_config
 from sklearn.base import BaseEstimator, clone
 from sklearn.dummy import DummyClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
 from torch import Tensor
 
-from ssp.meta.base import Problem, draw_seed, in_passes
+from ssp.core.errors import InputError
+from ssp.meta.base import Inputs, Problem, draw_seed, in_passes
 from ssp.meta.checks import Floats
 from ssp.meta.descent import TrainingSet, descend
 from ssp.meta.deviances import Deviance
@@ -19,14 +23,14 @@ from ssp.meta.networks import Layers, Network, Scaling
 
 
 class Members(Protocol):
-    def predict(self, inputs: Floats) -> Floats:
+    def predict(self, inputs: Inputs) -> Floats:
         """Shape (members, rows, outputs or classes), inside the error's domain."""
 
 
 class Criterion(NamedTuple):
-    """What early stopping minimises: a function of the members' predictions on some inputs."""
+    """What early stopping minimises: a function of the members' predictions on some inputs, end to end."""
 
-    inputs: Floats
+    inputs: list[Inputs]
     error: Callable[[Floats], float]
 
 
@@ -71,8 +75,8 @@ def _fit_networks(
 ) -> NetworkMembers:
     data = TrainingSet(problem, settings)
     layers = settings.layers(problem)
-    # All members share each batch, and weigh its rows by their counts.
-    counts_by_row = torch.tensor(counts.T, dtype=torch.float32, device=data.device).contiguous()
+    # All members share each batch, and weigh its rows by their counts and weights.
+    counts_by_row = torch.tensor(counts.T, dtype=torch.float32, device=data.device).contiguous() * data.weights[:, None]
 
     def loss(weights: list[Tensor], rows: Tensor) -> Tensor:
         predictions = data.scaling.predictions(layers(weights[0], data.inputs[rows]))
@@ -80,7 +84,7 @@ def _fit_networks(
 
     held_out_error = None
     if criterion:
-        watched = data.standardise(criterion.inputs)
+        watched = data.standardise(np.concatenate(criterion.inputs))
 
         def held_out_error(weights: list[Tensor]) -> float:
             passes = [layers(weights[0], part) for part in watched.split(1024)]  # each stays in the cache
@@ -98,7 +102,7 @@ class EstimatorMembers:
     margin: float
     classes: np.ndarray | None  # None for regression
 
-    def predict(self, inputs: Floats) -> Floats:
+    def predict(self, inputs: Inputs) -> Floats:
         predictions = [
             estimator.predict(inputs).reshape(len(inputs), -1)
             if self.classes is None
@@ -122,7 +126,19 @@ def seeded_clone(template: BaseEstimator, rng: np.random.RandomState) -> BaseEst
 
 def _fit_estimator(template: BaseEstimator, sample: Problem, rng: np.random.RandomState) -> BaseEstimator:
     if sample.labels is None:
-        return seeded_clone(template, rng).fit(sample.inputs, sample.y)
+        return seeded_clone(template, rng).fit(sample.inputs, sample.y, **_weight_argument(template, sample))
     # Many classifiers refuse a sample of one class.
     classifier = seeded_clone(template, rng) if np.ptp(sample.labels) else DummyClassifier()
-    return classifier.fit(sample.inputs, sample.labels)
+    return classifier.fit(sample.inputs, sample.labels, **_weight_argument(classifier, sample))
+
+
+def _weight_argument(estimator: BaseEstimator, sample: Problem) -> dict[str, Floats]:
+    """A pipeline's last step gets the weights, unless scikit-learn routes them itself."""
+    if sample.sample_weight is None:
+        return {}
+    if isinstance(estimator, Pipeline) and not get_config()["enable_metadata_routing"]:
+        step, last = estimator.steps[-1]
+        return {f"{step}__{name}": weights for name, weights in _weight_argument(last, sample).items()}
+    if not (isinstance(estimator, Pipeline) or has_fit_parameter(estimator, "sample_weight")):
+        raise InputError(f"{type(estimator).__name__} takes no sample_weight, so it cannot be a member with one")
+    return {"sample_weight": sample.weights}

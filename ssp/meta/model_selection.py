@@ -93,6 +93,14 @@ def decompose(
     param_name, param_range : a parameter that sets the complexity, and the values to try.
     noise : draws noisy targets from true ones. If given, ``y`` and ``y_test`` are the truth and each repeat
         has fresh noise. If not, each repeat resamples the rows, and the data's own noise counts as bias.
+
+    Examples
+    --------
+    >>> from sklearn.tree import DecisionTreeRegressor
+    >>> X, y = ssp.meta.TARGET_FUNCTIONS["sinc"].sample(100, random_state=0)
+    >>> scan = {"param_name": "max_depth", "param_range": [1, 4], "n_repeats": 5, "random_state": 0}
+    >>> decompose(DecisionTreeRegressor(), X[:50], y[:50], X[50:], y[50:], **scan).best_param
+    4
     """
     check_scalar(n_repeats, "n_repeats", Integral, min_val=2)
     check_consistent_length(X, y)

@@ -42,6 +42,11 @@ class Network(Parameters):
     learning_rate : Adam's, divided in each layer by the root of its number of inputs.
     weight_decay : the strength of a Gaussian prior on the weights. It matters less with more or cleaner data.
     device : where to train: "cpu" or "cuda". A fitted model lives on the CPU.
+
+    Examples
+    --------
+    >>> ssp.meta.BaggingRegressor(Network(hidden=(32, 32), activation="tanh")).get_params()["estimator__hidden"]
+    (32, 32)
     """
 
     hidden: int | Sequence[int] | None = None

@@ -27,9 +27,11 @@ class _Recommended(Estimator):
     _mixture: ClassVar[Any]
     _ensemble: ClassVar[Any]
 
-    def fit(self, X: ArrayLike, y: ArrayLike, X_unlabelled: ArrayLike | None = None) -> Self:
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, X_unlabelled: ArrayLike | None = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
         """Learn from ``X`` and ``y``. ``X_unlabelled`` is for the cross-validation ensemble."""
-        problem = self._problem(X, y)
+        problem = self._problem(X, y, sample_weight)
         unlabelled = None if X_unlabelled is None else self._checked_inputs(X_unlabelled)
         self._fit(problem, check_random_state(self.random_state), unlabelled)
         return self
@@ -40,7 +42,7 @@ class _Recommended(Estimator):
         shared = {"error": problem.deviance, "random_state": draw_seed(rng)}
         mixtures = [
             self._mixture(self.network, n_experts=self.n_estimators, gamma=gamma, **shared).fit(
-                problem.inputs, problem.y
+                problem.inputs, problem.y, problem.weights
             )
             for gamma in gammas.tolist()
         ]
@@ -55,7 +57,7 @@ class _Recommended(Estimator):
             self.best_estimator_ = mixtures[self.scan_errors_.argmin()]
         else:
             ensemble = self._ensemble(self.network, n_estimators=self.n_estimators, **shared)
-            self.best_estimator_ = ensemble.fit(problem.inputs, problem.y, unlabelled)
+            self.best_estimator_ = ensemble.fit(problem.inputs, problem.y, unlabelled, sample_weight=problem.weights)
 
     def _predict(self, inputs: Floats) -> Floats:
         return self.best_estimator_._predict(inputs)
@@ -78,6 +80,14 @@ class RecommendedRegressor(Regressor, _Recommended):
     ----------
     best_estimator_ : the fitted `DynCoRegressor` or `CrossValidationRegressor`.
     scan_errors_ : the validation error for each of ``gammas``.
+
+    Examples
+    --------
+    >>> X = np.linspace(-1, 1, 60)[:, None]
+    >>> network = ssp.meta.Network(max_steps=30)
+    >>> model = ssp.meta.RecommendedRegressor(network, gammas=[0.01, 1], random_state=0).fit(X, 10 * X[:, 0])
+    >>> model.predict([[-0.5], [0.5]]).round()
+    array([-5.,  5.])
     """
 
     error: str | Deviance = "normal"
@@ -87,7 +97,16 @@ class RecommendedRegressor(Regressor, _Recommended):
 
 
 class RecommendedClassifier(Classifier, _Recommended):
-    """As `RecommendedRegressor`."""
+    """As `RecommendedRegressor`.
+
+    Examples
+    --------
+    >>> X = np.linspace(-1, 1, 60)[:, None]
+    >>> network = ssp.meta.Network(max_steps=30)
+    >>> model = ssp.meta.RecommendedClassifier(network, gammas=[0.01, 1], random_state=0).fit(X, X[:, 0] > 0)
+    >>> model.predict([[-0.5], [0.5]])
+    array([False,  True])
+    """
 
     _mixture = DynCoClassifier
     _ensemble = CrossValidationClassifier

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from ssp.core.errors import InputError
-from ssp.meta.base import Classifier, Estimator, Problem, Regressor, draw_seed
+from ssp.meta.base import Classifier, Estimator, Inputs, Problem, Regressor, draw_seed
 from ssp.meta.checks import Floats
 from ssp.meta.deviances import Deviance
 from ssp.meta.ensembles import CrossValidationClassifier, CrossValidationRegressor, Ensemble
@@ -34,8 +34,8 @@ class _Stacking(Estimator):
             raise InputError(f"the combiner needs 2 rows or more; validation_fraction gives it {held_out.sum()}")
 
         self.ensemble_ = clone(ensemble if self.ensemble is None else self.ensemble)
-        self.ensemble_.set_params(random_state=draw_seed(rng)).fit(problem.inputs[~held_out], problem.y[~held_out])
-        unseen = problem.subset(held_out)
+        seen, unseen = problem.subset(~held_out), problem.subset(held_out)
+        self.ensemble_.set_params(random_state=draw_seed(rng)).fit(seen.inputs, seen.y, sample_weight=seen.weights)
         self.combiner_ = fit_members(
             make_pipeline(StandardScaler(), combiner) if self.combiner is None else self.combiner,
             replace(unseen, inputs=self._features(unseen.inputs)),
@@ -44,10 +44,13 @@ class _Stacking(Estimator):
             rng,
         )
 
-    def _features(self, inputs: Floats) -> Floats:
+    def _judge_of_inputs(self) -> BaseEstimator | None:
+        return None if self.ensemble is None else self.ensemble._judge_of_inputs()
+
+    def _features(self, inputs: Inputs) -> Floats:
         return np.hstack([*self.ensemble_.predict_members(inputs), *[inputs] * self.passthrough])
 
-    def _predict(self, inputs: Floats) -> Floats:
+    def _predict(self, inputs: Inputs) -> Floats:
         return self.combiner_.predict(self._features(inputs))[0]
 
 
@@ -60,6 +63,14 @@ class StackingRegressor(Regressor, _Stacking):
     combiner : any scikit-learn regressor; by default ridge regression.
     validation_fraction : the share of rows kept for the combiner.
     passthrough : whether the combiner also sees the inputs.
+
+    Examples
+    --------
+    >>> X = np.linspace(-1, 1, 60)[:, None]
+    >>> ensemble = ssp.meta.BaggingRegressor(ssp.meta.Network(max_steps=30))
+    >>> model = ssp.meta.StackingRegressor(ensemble, random_state=0).fit(X, 10 * X[:, 0])
+    >>> model.predict([[-0.5], [0.5]]).round()
+    array([-5.,  5.])
     """
 
     error: str | Deviance = "normal"
@@ -69,7 +80,16 @@ class StackingRegressor(Regressor, _Stacking):
 
 
 class StackingClassifier(Classifier, _Stacking):
-    """As `StackingRegressor`. The default combiner is logistic regression."""
+    """As `StackingRegressor`. The default combiner is logistic regression.
+
+    Examples
+    --------
+    >>> X = np.linspace(-1, 1, 60)[:, None]
+    >>> ensemble = ssp.meta.BaggingClassifier(ssp.meta.Network(max_steps=30))
+    >>> model = ssp.meta.StackingClassifier(ensemble, random_state=0).fit(X, X[:, 0] > 0)
+    >>> model.predict([[-0.5], [0.5]])
+    array([False,  True])
+    """
 
     def _defaults(self, deviance: Deviance) -> tuple[Ensemble, BaseEstimator]:
         return CrossValidationClassifier(error=deviance), LogisticRegression(max_iter=1000)

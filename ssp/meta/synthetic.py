@@ -15,7 +15,14 @@ from ssp.meta.checks import Floats, choose, finite
 
 @dataclass(frozen=True)
 class TargetFunction:
-    """A formula on uniform inputs, with the range of its values."""
+    """A formula on uniform inputs, with the range of its values.
+
+    Examples
+    --------
+    >>> X, y = TARGET_FUNCTIONS["gabor"].sample(100, random_state=0)
+    >>> X.shape, y.shape
+    ((100, 2), (100,))
+    """
 
     formula: Callable[..., Floats]  # takes one array per input
     domain: list[tuple[float, float]]
@@ -78,7 +85,13 @@ _NOISES: dict[str, Callable[[Floats, float, np.random.RandomState], np.ndarray]]
 
 
 def add_noise(targets: ArrayLike, kind: str = "normal", sd: float = 1.0, random_state: Seed = None) -> Floats:
-    """Draws whose means are the targets: "poisson", or "normal" or "gamma" with deviation ``sd``."""
+    """Draws whose means are the targets: "poisson", or "normal" or "gamma" with deviation ``sd``.
+
+    Examples
+    --------
+    >>> add_noise([2, 20, 200], "poisson", random_state=0)
+    array([  3.,  19., 197.])
+    """
     draw = choose("kind", kind, _NOISES)
     means = finite("targets", targets)
     if not sd >= 0:

@@ -15,18 +15,36 @@ from ssp.meta.deviances import Deviance, as_deviance
 
 
 def bumping_weights(member_errors: ArrayLike) -> Floats:
-    """All weight on the best member."""
+    """All weight on the best member.
+
+    Examples
+    --------
+    >>> bumping_weights([0.3, 0.1, 0.2])
+    array([0., 1., 0.])
+    """
     errors = finite("member_errors", member_errors)
     return np.eye(len(errors))[errors.argmin()]
 
 
 def maximal_ambiguity_weights(predictions: ArrayLike, error: str | Deviance = "normal") -> Floats:
-    """The weights under which the members disagree most."""
+    """The weights under which the members disagree most.
+
+    Examples
+    --------
+    >>> maximal_ambiguity_weights([[0], [1], [2]]).round(2)
+    array([0.5, 0. , 0.5])
+    """
     return balancing_weights(np.zeros(np.shape(predictions)[0]), predictions, error)
 
 
 def balancing_weights(member_errors: ArrayLike, predictions: ArrayLike, error: str | Deviance = "normal") -> Floats:
-    """The weights of the lowest estimated error, ``Σ α e − A(α)``. The problem is convex."""
+    """The weights of the lowest estimated error, ``Σ α e − A(α)``. The problem is convex.
+
+    Examples
+    --------
+    >>> balancing_weights([1.0, 1.5], [[0], [2]]).round(3)
+    array([0.625, 0.375])
+    """
     deviance = as_deviance(error)
     errors = torch.tensor(finite("member_errors", member_errors))
     values = torch.tensor(deviance.check_predictions(predictions))

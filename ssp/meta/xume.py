@@ -13,11 +13,14 @@ from sklearn.cluster import KMeans
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_scalar
 
+from ssp.core.errors import InputError
 from ssp.meta.arrays import logsumexp, softmax
 from ssp.meta.base import Problem, Regressor
 from ssp.meta.checks import Floats, choose
 from ssp.meta.held_out import sample_rows
 from ssp.meta.opinion_pool import member_mean
+
+MAX_COLUMNS = 4096  # each expert has a covariance matrix of them, which every iteration inverts
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,13 @@ class XuMERegressor(Regressor):
     ----------
     log_likelihoods_ : after each iteration, the mean joint log-likelihood of the standardised training rows.
     n_iter_ : the iterations run.
+
+    Examples
+    --------
+    >>> X = np.linspace(-1, 1, 60)[:, None]
+    >>> model = ssp.meta.XuMERegressor(random_state=0).fit(X, 10 * X[:, 0])
+    >>> model.predict([[-0.5], [0.5]]).round()
+    array([-5.,  5.])
     """
 
     n_experts: int | None = None
@@ -108,24 +118,31 @@ class XuMERegressor(Regressor):
         check_scalar(self.patience, "patience", Integral, min_val=1)
         predict = choose("prediction", self.prediction, _PREDICTIONS)
 
+        if (columns := problem.inputs.shape[1] + problem.targets.shape[1]) > MAX_COLUMNS:
+            raise InputError(
+                f"XuME takes at most {MAX_COLUMNS:,} features and outputs together, not {columns:,}; "
+                "reduce them first, as with PCA, or use DynCo"
+            )
         joint = np.hstack([problem.inputs, problem.targets])
         scaler = StandardScaler().fit(joint)
         self._mean, self._spread = scaler.mean_, scaler.scale_
         joint = self._standardise(joint)
         held_out = problem.hold_out(self.validation_fraction, rng)
-        rows = joint[~held_out]
-        inputs, targets = np.hsplit(sample_rows(joint[held_out], rng), [problem.inputs.shape[1]])
+        rows, weights = joint[~held_out], problem.weights[~held_out] / problem.weights.mean()
+        watched = sample_rows(np.flatnonzero(held_out), rng)
+        inputs, targets = np.hsplit(joint[watched], [problem.inputs.shape[1]])
 
         responsibilities = self._clusters(rows, rng)
         lowest, best_iteration, log_likelihoods = np.inf, 0, []
         for iteration in range(self.max_iter):
-            mixture = _Mixture.maximise(rows, responsibilities, self.ridge)
+            mixture = _Mixture.maximise(rows, responsibilities * weights[:, None], self.ridge)
             log_joint = mixture.log_joint(rows)
             log_likelihood = logsumexp(log_joint)
             responsibilities = np.exp(log_joint - log_likelihood)
-            log_likelihoods.append(log_likelihood.mean())
-            # With no held-out rows, later counts as better.
-            error = np.square(targets - predict(mixture, inputs)).mean() if len(inputs) else -iteration
+            log_likelihoods.append(np.average(log_likelihood[:, 0], weights=weights))
+            error = -iteration  # with no held-out rows, later counts as better
+            if len(watched):
+                error = (problem.weights[watched] @ np.square(targets - predict(mixture, inputs))).sum()
             if error < lowest:
                 self._mixture, lowest, best_iteration = mixture, error, iteration
             elif iteration - best_iteration >= self.patience:

@@ -34,7 +34,8 @@ def quick(name, steps=12):
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize("name", NAMES)
 def test_scikit_learn_conventions(name):
-    check_estimator(quick(name))
+    reason = "rows are drawn and held out whole, so copies of a row can be parted where a weighted row cannot"
+    check_estimator(quick(name), expected_failed_checks={"check_sample_weight_equivalence_on_dense_data": reason})
 
 
 @pytest.mark.parametrize("name", NAMES)
