@@ -20,7 +20,7 @@ from ssp.training.features import Features
 from ssp.training.plans import Plan, names_of
 from ssp.training.processes import ProcessGroup, join_process_group
 from ssp.training.recipe import METHODS, Recipe, Settings, default_recipe
-from ssp.training.search import TRIAL_RESIDUES, Scaling, choose_scaling
+from ssp.training.search import TRIAL_RESIDUES, TRIAL_UNLABELLED, Scaling, choose_scaling
 from ssp.training.trainer import Epoch, Trainer, best_epoch
 
 logger = logging.getLogger(__name__)
@@ -85,14 +85,13 @@ class _Stage:
         logger.info(
             f"Training {names_of(self.targets)} on {self.residues:,} residues of {len(self.job.dealt):,} chains."
         )
-        for_ambiguity = Corpus(self.for_ambiguity, features)
         recipe = self._default_recipe(self.residues)
         trials: list[dict[str, Any]] = []
         if self.settings.searches:
-            scaling, trials = self._search(features, for_ambiguity, checkpoint)
+            scaling, trials = self._search(features, checkpoint)
             recipe = scaling.apply(recipe)
             logger.info("Chose %d epochs and weight decay %.3g.", recipe.epochs, recipe.weight_decay)
-        trainer = self._trainer(recipe, features, Corpus(self.labelled, features), for_ambiguity)
+        trainer = self._trainer(recipe, features, Corpus(self.labelled, features), Corpus(self.for_ambiguity, features))
         best, history = trainer.run(checkpoint, self.name)
         training = {
             "recipe": asdict(recipe),
@@ -110,17 +109,16 @@ class _Stage:
         weights = {name: to_numpy(weight.half().float()) for name, weight in best.items()}
         return Ensemble(weights, self.targets, self.method.pool, training)
 
-    def _search(
-        self, features: Features, for_ambiguity: Corpus, checkpoint: Checkpoint | None
-    ) -> tuple[Scaling, list[dict[str, Any]]]:
-        sample = Corpus(_sample(self.labelled, self.settings.seed), features)
+    def _search(self, features: Features, checkpoint: Checkpoint | None) -> tuple[Scaling, list[dict[str, Any]]]:
+        sample = Corpus(_sample(self.labelled, TRIAL_RESIDUES, self.settings.seed), features)
+        for_ambiguity = Corpus(_sample(self.for_ambiguity, TRIAL_UNLABELLED, self.settings.seed), features)
         trials = []
 
         def estimate_of(scaling: Scaling) -> float:
             recipe, stage = scaling.apply(self._default_recipe(sample.scored)), f"{self.name} {scaling}"
             estimate = checkpoint.progress(stage) if checkpoint else None
             if estimate is None:
-                estimate = self._trainer(recipe, features, sample, for_ambiguity).final_estimate()
+                estimate = self._trainer(recipe, features, sample, for_ambiguity).lowest_estimate()
                 if checkpoint and self.group.rank == 0:
                     checkpoint.save_progress(estimate, stage)
             trial = {"residues": sample.scored, "epochs": recipe.epochs, "weight_decay": recipe.weight_decay}
@@ -149,10 +147,10 @@ def _report(kept: Epoch, lower_bound: list[str]) -> None:
     logger.info("Kept epoch %d: estimated error %s.%s", kept.epoch, estimates, caveat)
 
 
-def _sample(pieces: Sequence[Piece], seed: int) -> list[Piece]:
-    """Random pieces with about ``TRIAL_RESIDUES`` scored residues, in their order and with their folds."""
+def _sample(pieces: Sequence[Piece], residues: int, seed: int) -> list[Piece]:
+    """Random pieces with about this many scored residues, in their order and with their folds."""
     order = np.random.default_rng(seed).permutation(len(pieces))
-    enough = np.cumsum([pieces[index].scored for index in order]).searchsorted(TRIAL_RESIDUES) + 1
+    enough = np.cumsum([pieces[index].scored for index in order]).searchsorted(residues) + 1
     one_of_each_fold = {piece.fold: index for index, piece in enumerate(pieces) if piece.scored}
     return [pieces[index] for index in sorted({*order[:enough].tolist(), *one_of_each_fold.values()})]
 

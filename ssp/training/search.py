@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from ssp.training.recipe import Recipe
 
-# Trials run on at most about this many residues, so on large data they cost less than an epoch or two.
-TRIAL_RESIDUES = 150_000
+# Trials take samples of about these sizes, so their cost does not grow with the data.
+TRIAL_RESIDUES, TRIAL_UNLABELLED = 150_000, 20_000
 
 # A change has to lower the estimate by this share, or the search would follow noise.
-_LEAST_GAIN = 0.001
+_LEAST_GAIN = 0.005
 
 
 class Scaling(NamedTuple):

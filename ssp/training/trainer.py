@@ -72,11 +72,13 @@ class Trainer:
             logger.info("Epoch %d: member error %.4f, ambiguity %.4f, estimate %.4f", *history[-1][:4])
         return best, history
 
-    def final_estimate(self) -> float:
-        """The estimate after a whole run with no checks on the way."""
+    def lowest_estimate(self) -> float:
+        """The estimate of the epoch that :meth:`run` would keep, with nothing saved or logged."""
+        estimates = []
         for epoch in range(self.recipe.epochs):
             self._train_epoch(epoch)
-        return self._check(self.recipe.epochs).estimate
+            estimates.append(self._check(epoch + 1).estimate)
+        return min(estimates)
 
     def _finished(self, history: list[Epoch]) -> bool:
         if not history:

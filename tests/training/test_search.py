@@ -28,7 +28,7 @@ def test_labels_that_are_noise_get_more_decay_and_a_lower_error(train, chains):
     chosen, fixed = (train(noise, epochs=epochs).contents.ensembles[0].training for epochs in (None, 14))
     assert fixed["trials"] == []
     assert chosen["recipe"]["weight_decay"] > fixed["recipe"]["weight_decay"]
-    assert chosen["history"][-1]["estimate"] < fixed["history"][-1]["estimate"]
+    assert chosen["kept"]["estimate"] < fixed["kept"]["estimate"]
 
 
 def test_on_large_data_the_trials_take_a_sample(train, chains, monkeypatch):
