@@ -1,8 +1,8 @@
 """``ssp predict``."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import closing
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,9 +11,12 @@ from ssp.cli import options
 from ssp.compute.progress import progress
 from ssp.write.formats.registry import FORMATS
 
+if TYPE_CHECKING:
+    from ssp.core.alignment import Alignment
+
 
 @click.command()
-@click.argument("inputs", metavar="FASTA...", nargs=-1, required=True)
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 @click.option(
     "-o",
     "--output",
@@ -36,7 +39,7 @@ from ssp.write.formats.registry import FORMATS
 @click.option(
     "--msa",
     is_flag=True,
-    help="Each input is an alignment: predict its first sequence, helped by the others.",
+    help="Inputs hold alignments: predict the first sequence of each, helped by the others.",
 )
 @options.runtime
 @click.option("--scheduler", metavar="ADDRESS", help="Spread the work over the Dask cluster at this address.")
@@ -51,9 +54,10 @@ def predict(
 ) -> None:
     """Predict the secondary structure of proteins.
 
-    FASTA files may be gzipped, and - is standard input.
+    An input is FASTA, GenPept, UniProt, EMBL or PIR records, a table with a column of sequences, or a PDB or
+    mmCIF structure. It may be compressed, and - is standard input.
     """
-    from ssp.read.fasta import check_fasta
+    from ssp.read.sequences.files import checked_proteins
     from ssp.write.plan import check_alphabet, plan_outputs
 
     try:
@@ -68,23 +72,26 @@ def predict(
 
     # Generators, so that none of this runs before the outputs have proved writable.
     def from_proteins() -> Generator[ssp.Prediction, None, None]:
-        residues = check_fasta(inputs, skip_invalid=skip_invalid)
+        proteins, residues = checked_proteins(inputs, skip_invalid=skip_invalid)
         model = load()
         with progress("Predicting", residues, "residues") as advance:
-            for prediction in model.predict_many(ssp.read_fasta(*inputs, skip_invalid=skip_invalid)):
+            for prediction in model.predict_many(proteins):
                 yield prediction
                 advance(len(prediction))
 
     def from_alignments() -> Generator[ssp.Prediction, None, None]:
-        from ssp.read.alignment import check_alignments
+        from ssp.read.alignment import check_alignments, read_alignments
 
         model = load()
         check_alignments(inputs[1:], skip_invalid=skip_invalid)  # the first is read at once anyway
-        alignments = (ssp.read_alignment(path, skip_invalid=skip_invalid) for path in inputs)
-        with progress("Predicting", len(inputs), "alignments") as advance:
-            for prediction in ssp.predict_alignments(model, alignments):
-                yield prediction
-                advance(1)
+        with progress("Predicting", len(inputs), "files") as advance:
+
+            def alignments() -> Iterator["Alignment"]:
+                for path in inputs:
+                    yield from read_alignments(path, skip_invalid=skip_invalid)
+                    advance(1)
+
+            yield from ssp.predict_alignments(model, alignments())
 
     with closing(from_alignments() if msa else from_proteins()) as stream:
         ssp.write_predictions(stream, *paths, format=formats, inputs=[*inputs, model_name or ""])

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ssp.core.records import Protein
 
 GAP = ord("-")
+_BLOCK_CELLS = 1 << 19
 _INSERTIONS = ascii_lowercase.encode()
 
 
@@ -26,7 +27,8 @@ class Row(NamedTuple):
 
     @property
     def protein(self) -> Protein:
-        return Protein(self.id, self.text.replace("-", "").upper())
+        description = " ".join(self.header.split()[1:])
+        return Protein(self.id, self.text.replace("-", "").upper(), description if description.isprintable() else "")
 
     @property
     def matches(self) -> bytes:
@@ -56,6 +58,21 @@ class Alignment:
         return self.rows[0].protein
 
     def columns(self) -> NDArray[np.uint8]:
-        """Shape (rows, match columns): ASCII capitals, and ``GAP``."""
-        matches = b"".join(row.matches for row in self.rows)
-        return np.frombuffer(matches, np.uint8).reshape(len(self.rows), -1)
+        """Shape (rows, match columns that the query fills): ASCII capitals, and ``GAP``. A column is contiguous."""
+        in_query = self.in_query()
+        columns = np.empty((len(self.rows), in_query.sum()), np.uint8, order="F")
+        for part in row_blocks(len(self.rows), len(in_query)):
+            rows = self.rows[part]
+            matches = np.frombuffer(b"".join(row.matches for row in rows), np.uint8)
+            columns[part] = matches.reshape(len(rows), len(in_query))[:, in_query]
+        return columns
+
+    def in_query(self) -> NDArray[np.bool_]:
+        """For each match column, whether the query has a residue there."""
+        return np.frombuffer(self.rows[0].matches, np.uint8) != GAP
+
+
+def row_blocks(rows: int, width: int) -> list[slice]:
+    """Work on a deep alignment goes block by block, so that its temporary arrays stay small."""
+    step = max(_BLOCK_CELLS // max(width, 1), 1)
+    return [slice(start, start + step) for start in range(0, rows, step)]

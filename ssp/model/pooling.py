@@ -1,7 +1,8 @@
 """Pools the predictions of a query's homologues, column by column."""
 
+import warnings
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -10,16 +11,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ssp.core.alignment import GAP, Alignment, Row
+from ssp.core.alignment import Alignment, Row
+from ssp.core.errors import InputWarning
 from ssp.core.prediction import Prediction
 from ssp.core.records import Protein
-from ssp.core.targets import SS8
+from ssp.core.targets import Structure
 from ssp.core.tracks import Track
 from ssp.meta.arrays import softmax
 from ssp.meta.opinion_pool import Pooled, log_opinion_pool, member_mean
-from ssp.model.row_weights import column_weights, diverse_rows, identities
+from ssp.model.row_weights import column_weights, diverse_rows, homologous_rows, identities
 from ssp.read.alignment import as_alignment
-from ssp.read.residues import SequenceError, check_sequence
+from ssp.read.residues import SequenceError, clean_sequence, quoted
 
 if TYPE_CHECKING:
     from ssp.model.model import Model
@@ -39,21 +41,56 @@ class _Selection(NamedTuple):
     alignment: Alignment
     rows: list[Row]
     columns: NDArray[np.uint8]
-    in_query: NDArray[np.bool_]
+
+
+class _Votes(NamedTuple):
+    """For each sequence, its residue's index and its weight in each column; and each column's diversity."""
+
+    residues: list[NDArray[np.intp]]
+    weights: NDArray[np.float64]
+    diversity: NDArray[np.float64]
+
+    def by_column(self, values: Iterable[NDArray]) -> NDArray:
+        return np.array([each[numbers] for each, numbers in zip(values, self.residues, strict=True)])
+
+    def pool(self, opinions: Iterable[NDArray]) -> Pooled:
+        return log_opinion_pool(np.log(np.maximum(self.by_column(opinions), _TINY)), self.weights)
 
 
 def predict_alignment(model: "Model", alignment: Alignment | Iterable[Any]) -> Prediction:
     """Predict an alignment's first sequence, as the logarithmic opinion pool (7.1) of a diverse subset.
 
-    ``alignment`` comes from :func:`ssp.read_alignment`, or is aligned strings or SeqRecords. The ambiguity
-    is that of every member on every sequence: the members' own, plus that between the sequences.
+    Parameters
+    ----------
+    model
+        From :func:`ssp.load`. Each of its tracks is pooled.
+    alignment
+        From :func:`ssp.read_alignment`; or aligned strings or SeqRecords, or a mapping of ids to them.
+
+    Returns
+    -------
+    Prediction
+        Its ambiguity is the members' own, plus that between the sequences.
+
+    Examples
+    --------
+    >>> p = ssp.predict_alignment(ssp.load("classic"), {"human": "MKEL-AEKL", "mouse": "MRELGAERL"})
+    >>> p.id, p.sequence
+    ('human', 'MKELAEKL')
     """
     (prediction,) = predict_alignments(model, [alignment])
     return prediction
 
 
 def predict_alignments(model: "Model", alignments: Iterable[Alignment | Iterable[Any]]) -> Iterator[Prediction]:
-    """:func:`predict_alignment` of each, lazily and in order. They share batches, which keeps every worker busy."""
+    """:func:`predict_alignment` of each, lazily and in order. They share batches, which keeps every worker busy.
+
+    Examples
+    --------
+    >>> alignments = [["MKELAEKL", "MRELAERL"], ["GSKIKV", "GTKVKV"]]
+    >>> [p.sequence for p in ssp.predict_alignments(ssp.load("classic"), alignments)]
+    ['MKELAEKL', 'GSKIKV']
+    """
     waiting: deque[_Selection] = deque()  # itertools.tee would hold on to dozens of alignments
 
     def proteins() -> Iterator[Protein]:
@@ -69,30 +106,42 @@ def predict_alignments(model: "Model", alignments: Iterable[Alignment | Iterable
 
 def _select(alignment: Alignment) -> _Selection:
     columns = alignment.columns()
-    in_query = columns[0] != GAP
-    rows = _rows_to_predict(alignment, columns[:, in_query])
-    return _Selection(alignment, list(rows.values()), columns[list(rows)][:, in_query], in_query)
+    related = homologous_rows(columns)
+    if len(unrelated := np.flatnonzero(~related)):
+        warnings.warn(
+            f"alignment of {quoted(alignment.rows[0].id)}: no vote for {len(unrelated):,} of {len(columns):,} rows, "
+            f"which look like no homologue of the query; the first is {quoted(alignment.rows[unrelated[0]].id)}",
+            InputWarning,
+            stacklevel=2,
+        )
+    rows = _rows_to_predict(alignment, diverse_rows(columns, MAX_SEQUENCES, related))
+    return _Selection(alignment, list(rows.values()), columns[list(rows)])
 
 
 def _pooled_query(selection: _Selection, predictions: list[Prediction]) -> Prediction:
     query = replace(predictions[0], alignment=selection.alignment)
     if len(predictions) == 1:
         return query
-    residues = [row.residue_numbers()[selection.in_query] for row in selection.rows]
-    # Residues of the query that are insertions in the alignment keep their own prediction.
-    probabilities, ambiguity = query.state_probabilities.copy(), query.ambiguity.copy()
-    probabilities[residues[0]], ambiguity[residues[0]] = _pool(predictions, residues, selection.columns)
-    return replace(query, predicted=(Track(query.alphabet, probabilities, ambiguity),))
+    in_query = selection.alignment.in_query()
+    identity = identities(selection.columns)
+    weights = column_weights(selection.columns, identity)
+    votes = _Votes(
+        residues=[row.residue_numbers()[in_query] for row in selection.rows],
+        weights=weights,
+        diversity=1 - member_mean(identity @ weights, weights),
+    )
+    by_target = zip(*(prediction.predicted for prediction in predictions), strict=True)
+    return replace(query, predicted=tuple(_pooled_track(tracks, votes) for tracks in by_target))
 
 
-def _rows_to_predict(alignment: Alignment, columns: NDArray[np.uint8]) -> dict[int, Row]:
+def _rows_to_predict(alignment: Alignment, numbers: list[int]) -> dict[int, Row]:
     """By row number, the query first."""
-    query, *homologues = diverse_rows(columns, MAX_SEQUENCES)
+    query, *homologues = numbers
     rows = {query: alignment.rows[query]}
     for number in homologues:
         row = _with_flanks(alignment.rows[number], rows[query])
         with suppress(SequenceError):  # the model would refuse it
-            check_sequence(row.protein.sequence)
+            clean_sequence(row.protein.sequence)
             rows[number] = row
     return rows
 
@@ -108,28 +157,23 @@ def _with_flanks(row: Row, query: Row) -> Row:
     return Row(row.header, left + core + right)
 
 
-def _pool(
-    predictions: list[Prediction], residues: list[NDArray[np.intp]], columns: NDArray[np.uint8]
-) -> tuple[NDArray, NDArray]:
-    """State probabilities and ambiguity by column. ``residues`` is each sequence's index at each column."""
-    identity = identities(columns)
-    weights = column_weights(columns, identity)
-
-    def by_column(values: Iterable[NDArray]) -> NDArray:
-        return np.array([each[numbers] for each, numbers in zip(values, residues, strict=True)])
-
-    def pool(opinions: Iterable[NDArray]) -> Pooled:
-        return log_opinion_pool(np.log(np.maximum(by_column(opinions), _TINY)), weights)
-
-    states = pool(p.state_probabilities for p in predictions)
-    ambiguity = member_mean(by_column(p.ambiguity for p in predictions), weights) + states.ambiguity
-    diversity = 1 - member_mean(identity @ weights, weights)
-    reported = _sharpened(pool(p.probabilities for p in predictions), diversity)
-    if predictions[0].alphabet != SS8:
-        return reported, ambiguity
-    # The eight-state pool only divides up each of the three states.
-    eight = np.exp(states.log_probabilities)
-    return eight * ((reported / (eight @ SS8.coarser.matrix)) @ SS8.coarser.matrix.T), ambiguity
+def _pooled_track(tracks: Sequence[Track], votes: _Votes) -> Track:
+    """One target's track for the query, from that of each sequence."""
+    query, target = tracks[0], tracks[0].target
+    pooled = votes.pool(track.probabilities for track in tracks)
+    found = np.exp(pooled.log_probabilities)
+    if isinstance(target, Structure):  # the only target for which sharpening has been tuned
+        if coarser := target.coarser:
+            # The finer states' pool only divides up each of the coarser ones.
+            coarse = _sharpened(votes.pool(track.probabilities @ coarser.matrix for track in tracks), votes.diversity)
+            found *= (coarse / (found @ coarser.matrix)) @ coarser.matrix.T
+        else:
+            found = _sharpened(pooled, votes.diversity)
+    own_ambiguity = member_mean(votes.by_column(track.ambiguity for track in tracks), votes.weights)
+    # Residues of the query that are insertions in the alignment keep their own prediction.
+    probabilities, ambiguity = query.probabilities.copy(), query.ambiguity.copy()
+    probabilities[votes.residues[0]], ambiguity[votes.residues[0]] = found, own_ambiguity + pooled.ambiguity
+    return Track(target, probabilities, ambiguity)
 
 
 def _sharpened(pooled: Pooled, diversity: NDArray[np.float64]) -> NDArray[np.float64]:

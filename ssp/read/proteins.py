@@ -8,28 +8,31 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-import ssp
 from ssp.core.errors import InputError, InputWarning
 from ssp.core.records import Chain, Protein
-from ssp.read.residues import GAPS_REMOVED, UNNAMED, SequenceError, clean_sequence, quoted
+from ssp.read.residues import GAPS_REMOVED, UNNAMED, SequenceError, check_header, clean_sequence, quoted
+from ssp.read.sequences.files import read_proteins
 
-_FILE_NAME = re.compile(r"\.(fasta|faa|fa|fas|gz|txt)\Z")
+_READER = "ssp.read_proteins"
+_FILE_NAME = re.compile(r"\.(fasta|faa|fa|fas|gz|txt|csv|tsv|pdb|cif)\Z")
 # Longer than any gene's symbol.
 _SURELY_NO_ID = re.compile(r"[A-Z-]{15,}")
 
 
 def as_protein(item: Any) -> Protein:
     """A str, Seq, SeqRecord, Protein, Chain or (id, sequence) pair."""
-    identifier, text = id_and_text(item)
+    identifier, text, description = parts_of(item)
+    if "." in text and _FILE_NAME.search(text):
+        raise InputError(f"{quoted(text)} looks like a file name; read the file with {_READER}")
     try:
+        if description and type(item) is not Protein:
+            check_header(f"{identifier} {description}", text)
         sequence, had_gaps = clean_sequence(text)
     except SequenceError as error:
         raise InputError(f"record {quoted(identifier)}: {error}") from None
     if had_gaps:
-        if _FILE_NAME.search(text):
-            raise InputError(f"{quoted(text)} looks like a file name; read the file with ssp.read_fasta")
         warnings.warn(GAPS_REMOVED, InputWarning, stacklevel=2)
-    return item if type(item) is Protein and sequence == text else Protein(identifier, sequence)
+    return item if type(item) is Protein and item == (identifier, sequence) else Protein(identifier, sequence, description)
 
 
 def as_proteins(items: Any) -> Iterator[Protein]:
@@ -37,12 +40,12 @@ def as_proteins(items: Any) -> Iterator[Protein]:
 
     What would iterate as something else, such as a string's letters, is a TypeError at once.
     """
-    return map(as_protein, members(items, reader="ssp.read_fasta"))
+    return map(as_protein, members(items, _READER))
 
 
 def as_proteins_or_file(source: Any) -> Iterator[Protein]:
     """:func:`as_proteins`, but a string or a path names a file to read."""
-    return ssp.read_fasta(source) if isinstance(source, str | os.PathLike) else as_proteins(source)
+    return read_proteins(source) if isinstance(source, str | os.PathLike) else as_proteins(source)
 
 
 def members(items: Any, reader: str) -> Iterator[Any]:
@@ -58,17 +61,23 @@ def members(items: Any, reader: str) -> Iterator[Any]:
     raise TypeError(f"expected several sequences or a mapping of ids to them, not a {type(items).__name__}; {advice}")
 
 
-def id_and_text(item: Any) -> tuple[str, str]:
-    match item:
-        case str():
-            return UNNAMED, item
-        case tuple((identifier, sequence)) | Chain(id=identifier, sequence=sequence):
-            return str(identifier), sequence if isinstance(sequence, str) else id_and_text(sequence)[1]
+def parts_of(item: Any) -> tuple[str, str, str]:
+    """The id, the text of the sequence, and the description."""
+    if isinstance(item, str):
+        return UNNAMED, item, ""
+    if isinstance(item, (Protein, Chain)):
+        text = item.sequence if isinstance(item.sequence, str) else parts_of(item.sequence)[1]
+        return str(item.id), text, getattr(item, "description", "")
+    if isinstance(item, tuple) and len(item) == 2:
+        return str(item[0]), *parts_of(item[1])[1:]
     if _is_record(item):
-        named = item.id not in (None, "", "<unknown id>")
-        return item.id if named else UNNAMED, "" if item.seq is None else id_and_text(item.seq)[1]
+        identifier = UNNAMED if item.id in (None, "", "<unknown id>") else item.id
+        # Biopython's FASTA parser leaves the id in the description.
+        words = [] if item.description in (None, "<unknown description>") else item.description.split()
+        description = " ".join(words[words[:1] == [identifier] :])
+        return identifier, "" if item.seq is None else parts_of(item.seq)[1], description
     if _is_seq(item):
-        return UNNAMED, str(item) if item.defined else ""
+        return UNNAMED, str(item) if item.defined else "", ""
     raise InputError(f"a protein is a str, Seq, SeqRecord or (id, sequence) pair, not {type(item).__name__}")
 
 

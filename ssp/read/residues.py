@@ -1,31 +1,36 @@
 """The rules that turn a sequence, as people type or paste it, into residue letters."""
 
 import re
-from typing import NamedTuple
 
 from ssp.core.errors import InputError
 from ssp.core.records import MAX_LENGTH
-from ssp.core.targets import SS3
+from ssp.read import lookalikes
+from ssp.read.lookalikes import looks_like_nucleotides, looks_like_states
 
 UNNAMED = "sequence"
+MAX_ID_LENGTH = 10_000
+# Room for the longest sequence with its header, spaces, numbers and gaps.
+MAX_RECORD_CHARACTERS = 4 * MAX_LENGTH
+
 GAPS_REMOVED = "gaps were removed; positions refer to the sequence without them"
 TOO_LONG = f"it is longer than the limit of {MAX_LENGTH:,} residues"
 
 # Copying from a web page, or joining files, leaves these behind unseen.
 INVISIBLE = "\ufeff\u200b"
-
-_NUCLEOTIDES = "ACGTUN"
-_SHORTEST_NUCLEOTIDE = 30
-_SHORTEST_STATES = 20
+INDENT = rf"[ \t\f\v\xa0\u2000-\u200a\u202f\u3000{INVISIBLE}]"
 
 _COMMENT = re.compile(r"^[^\S\n]*+;.*", re.MULTILINE)
 _POSITION_NUMBER = re.compile(r"[0-9](?<!\S[0-9])[0-9]*+(?!\S)")
 _NOT_A_RESIDUE = re.compile(r"[^A-Za-z\s.-]")
 _STOP_AT_THE_END = re.compile(r"\*[\s*.-]*+")
+_DOT_INSIDE = re.compile(r"\.(?<![.]{2})[.\s-]*+[A-Za-z]")
 
+_STATES = "it looks like secondary structure, not a protein"
+_THREE_LETTERS = "it is in three-letter code; write one letter for each residue"
 _ONE_CHAIN_A_RECORD = "give each chain a record of its own"
 _ADVICE = {
     "*": "a stop is accepted only at the end of a sequence",
+    ".": "as a stop it is accepted only at the end of a sequence, and as a gap only in an alignment",
     ">": "a header must start a line of its own",
     ":": _ONE_CHAIN_A_RECORD,
     "/": _ONE_CHAIN_A_RECORD,
@@ -43,11 +48,6 @@ class SequenceError(InputError):
         self.line = line
 
 
-class Cleaned(NamedTuple):
-    sequence: str
-    had_gaps: bool
-
-
 def quoted(text: str) -> str:
     return repr(text if len(text) <= 80 else text[:77] + "...")
 
@@ -57,19 +57,19 @@ def only_letters(text: str) -> bool:
     return text.isascii() and text.encode().isalpha()
 
 
-def looks_like_nucleotides(sequence: str) -> bool:
-    """Repeats of one or two letters, such as polyalanine, are usually peptides and pass."""
-    return len(sequence) >= _SHORTEST_NUCLEOTIDE and not sequence.lstrip(_NUCLEOTIDES) and len(set(sequence)) > 2
+def is_plain(text: str) -> bool:
+    """Letters of one case and nothing else, as nearly every sequence is."""
+    return text.isascii() and (letters := text.encode()).isalpha() and (letters.isupper() or letters.islower())
 
 
-def looks_like_states(sequence: str) -> bool:
-    """H, E and C are residues too, but cysteine among nothing but H and E is a predictor's coil."""
-    return (
-        len(sequence) >= _SHORTEST_STATES
-        and not sequence.lstrip(SS3.letters)
-        and "C" in sequence
-        and len(set(sequence)) > 1
-    )
+def check_id(identifier: str) -> None:
+    if len(identifier) > MAX_ID_LENGTH or not identifier.isprintable():
+        raise SequenceError(f"an id is at most {MAX_ID_LENGTH:,} characters, all of them visible")
+
+
+def check_header(header: str, text: str) -> None:
+    if kind := lookalikes.declared_kind(header, text):
+        raise SequenceError(f"its header says {kind!r}, so it is nucleotides, a ligand or states, and not a protein")
 
 
 def check_sequence(sequence: str) -> None:
@@ -81,30 +81,74 @@ def check_sequence(sequence: str) -> None:
     if looks_like_nucleotides(sequence):
         raise SequenceError("it looks like a nucleotide sequence; translate it to protein first")
     if looks_like_states(sequence):
-        raise SequenceError("it holds only H, E and C, so it looks like secondary structure, not a protein")
+        raise SequenceError(_STATES)
+
+
+def clean_sequence(text: str, aligned: bool | None = None) -> tuple[str, bool]:
+    """The upper-case residues of one sequence on any number of lines, and whether it had gaps.
+
+    ``aligned`` says whether its file is an alignment, and is None if there is no file. Raises :class:`SequenceError`.
+    """
+    if text in lookalikes.NO_VALUE:
+        raise SequenceError(f"{text!r} stands for a missing value, and is not a sequence", 1)
+    if is_plain(text):
+        sequence, had_gaps = text.upper(), False
+    else:
+        gapped = "".join(_checked_layout(text, aligned).split()).removesuffix(".")
+        sequence = gapped.replace("-", "").replace(".", "").upper()
+        had_gaps = len(sequence) < len(gapped)
+    if not 0 < len(sequence) <= MAX_LENGTH or lookalikes.COULD_BE_LOOKALIKE.match(sequence):
+        check_sequence(sequence)
+        if lookalikes.is_joined_three_letter_code(sequence):
+            raise SequenceError(_THREE_LETTERS)
+    return sequence, had_gaps
 
 
 def strip_layout(text: str) -> str:
-    """Drop comments, position numbers and a final stop. Letters, gaps and white space stay on their lines."""
+    """Drop comments and position numbers. Everything else stays on its line."""
     for character in INVISIBLE:
         text = text.replace(character, "")
     if ";" in text:
         text = _COMMENT.sub("", text)
-    text = _POSITION_NUMBER.sub("", text)
-    if not (stray := _NOT_A_RESIDUE.search(text)):
-        return text
-    if _STOP_AT_THE_END.fullmatch(text, stray.start()):
-        return text.replace("*", "")
-    advice = _ADVICE.get(stray[0], "a sequence holds the letters A to Z, with X for an unknown residue")
-    raise SequenceError(f"{stray[0]!r} is not an amino acid; {advice}", text.count("\n", 0, stray.start()) + 1)
+    return _POSITION_NUMBER.sub("", text)
 
 
-def clean_sequence(text: str) -> Cleaned:
-    """The upper-case residues of one sequence, on any number of lines. Raises :class:`SequenceError`."""
-    letters = aligned = text.replace("\n", "").rstrip("*")
-    if not only_letters(letters):
-        aligned = "".join(strip_layout(text).split())
-        letters = aligned.replace("-", "").replace(".", "")
-    sequence = letters.upper()
-    check_sequence(sequence)
-    return Cleaned(sequence, len(sequence) < len(aligned))
+def _checked_layout(text: str, aligned: bool | None) -> str:
+    """Letters, gaps and white space, if the way that they are laid out is that of one sequence."""
+    text = strip_layout(text)
+    if lookalikes.is_three_letter_code(text):
+        raise SequenceError(_THREE_LETTERS)
+    if "-" in text and lookalikes.has_end_group(text, bool(aligned)):
+        shown = quoted("".join(text.split()))
+        raise SequenceError(f"{shown} has an end group, such as Ac-, H-, -OH, -NH2 or -amide; give the residues alone")
+    if stray := _NOT_A_RESIDUE.search(text):
+        if not _STOP_AT_THE_END.fullmatch(text, stray.start()):
+            raise _stray_character(stray)
+        text = text.replace("*", "")
+    _check_lines(text.split("\n"))
+    dots_are_gaps = aligned or "-" in text or (aligned is None and ".." in text)
+    if not dots_are_gaps and (dot := _DOT_INSIDE.search(text)):
+        raise _stray_character(dot)
+    return text
+
+
+def _check_lines(lines: list[str]) -> None:
+    for number, line in enumerate(lines, start=1):
+        if "\t" in line and not lookalikes.in_blocks([cell for cell in line.split("\t") if cell.strip()]):
+            raise SequenceError("tabs part it like the cells of a table; give each sequence its own record", number)
+    if lookalikes.has_states_with_blank_coil(lines):
+        raise SequenceError(_STATES)
+    if (index := lookalikes.first_line_of_states(lines)) is not None:
+        raise SequenceError("from this line on it looks like secondary structure; leave the states out", index + 1)
+    if (index := lookalikes.first_line_of_words(lines)) is not None:
+        raise SequenceError(
+            f"{quoted(lines[index].strip())} looks like words; if it is residues, use capitals and no spaces",
+            index + 1,
+        )
+
+
+def _stray_character(found: re.Match[str]) -> SequenceError:
+    character = found[0][0]
+    advice = _ADVICE.get(character, "a sequence holds the letters A to Z, with X for an unknown residue")
+    line = found.string.count("\n", 0, found.start()) + 1
+    return SequenceError(f"{character!r} is not an amino acid; {advice}", line)

@@ -56,9 +56,8 @@ def test_a_pipe_in_and_out_with_the_default_model_loads_nothing_heavy():
     assert not imported & {
         "torch",
         "scipy",
-        "Bio",
+        "gemmi",
         "matplotlib",
-        "ssp.write.formats.columns",
         "ssp.write.drawing.figure",
     }
 

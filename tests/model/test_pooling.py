@@ -1,4 +1,5 @@
 import weakref
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -9,7 +10,8 @@ from hypothesis import strategies as st
 import ssp
 from ssp.core.alignment import Alignment, Row
 from ssp.core.alphabet import AMINO_ACIDS
-from ssp.core.targets import SS3
+from ssp.core.targets import SS3, Angles, Numbers, States
+from ssp.core.tracks import Track
 from ssp.model.pooling import MAX_SEQUENCES
 from tests.made_up import prediction_of
 
@@ -89,16 +91,18 @@ def test_a_local_hit_is_predicted_between_the_querys_residues():
 
 def test_a_deep_alignment_costs_a_bounded_number_of_predictions():
     toy, rng = ByLetter(), np.random.default_rng(0)
-    ssp.predict_alignment(toy, ["".join(rng.choice(list(AMINO_ACIDS), 20)) for _ in range(1000)])
+    ssp.predict_alignment(toy, [UBIQUITIN[:20] + "".join(rng.choice(list(AMINO_ACIDS), 20)) for _ in range(1000)])
     assert len(toy.seen) == MAX_SEQUENCES
 
 
 @pytest.mark.parametrize("letters", ["ACGT", "CHHE"])
 def test_a_homologue_that_looks_like_dna_or_states_is_left_out(model, letters):
-    pooled = ssp.predict_alignment(model, [UBIQUITIN, letters * 19])
-    assert np.array_equal(pooled.probabilities, model.predict(UBIQUITIN).probabilities)
+    query = letters * 18 + "MKVW"
+    pooled = ssp.predict_alignment(model, [query, letters * 19])
+    assert np.array_equal(pooled.probabilities, model.predict(query).probabilities)
 
 
+@pytest.mark.filterwarnings("ignore::ssp.InputWarning")
 @given(st.integers(1, 12).flatmap(lambda n: st.lists(st.text("MKEL-", min_size=n, max_size=n), max_size=6)))
 def test_the_result_is_a_distribution_for_each_residue_of_the_query(texts):
     texts = [f"M{text}" for text in texts] or ["M"]
@@ -109,7 +113,7 @@ def test_the_result_is_a_distribution_for_each_residue_of_the_query(texts):
 
 
 def test_a_file_name_is_not_taken_for_an_alignment(model):
-    with pytest.raises(ssp.InputError, match=r"ssp\.read_alignment"):
+    with pytest.raises(TypeError, match=r"ssp\.read_alignment"):
         ssp.predict_alignment(model, "family.a3m")
 
 
@@ -130,3 +134,28 @@ def test_a_stream_holds_only_the_alignments_in_flight():
 
     stream = ssp.predict_alignments(ssp.load("classic", threads=1), endless())
     assert max(sum(each() is not None for each in held) for _ in islice(stream, 70)) < 12
+
+
+def test_a_row_that_is_no_homologue_has_no_vote_and_is_counted():
+    classic = ssp.load("classic", threads=1)
+    rows = {"query": UBIQUITIN, "nedd8": NEDD8}
+    with pytest.warns(ssp.InputWarning, match="no vote for 2 of 4 rows.*'reversed'"):
+        pooled = ssp.predict_alignment(classic, rows | {"reversed": UBIQUITIN[::-1], "shifted": NEDD8[9:] + "-" * 9})
+    assert np.array_equal(pooled.probabilities, ssp.predict_alignment(classic, rows).probabilities)
+
+
+@pytest.mark.parametrize("target", [Numbers.evenly("rsa", 0, 1, 4), Angles("phi", 4), States("zone", "abcd")])
+def test_any_other_track_is_the_plain_geometric_mean(target):
+    def opinion(letter):
+        return np.float32([0.7, 0.1, 0.1, 0.1] if letter in "MK" else [0.1, 0.2, 0.3, 0.4])
+
+    class TwoTracks(ByLetter):
+        def predict_many(self, proteins):
+            for p in super().predict_many(proteins):
+                other = Track(target, np.array([opinion(letter) for letter in p.sequence]), p.ambiguity)
+                yield replace(p, predicted=(*p.predicted, other))
+
+    pooled = ssp.predict_alignment(TwoTracks(), ["MKEL", "WWEL"])
+    mean = opinion("M") ** (2 / 3) * opinion("W") ** (1 / 3)
+    assert pooled.tracks[target.name].probabilities[0] == pytest.approx(mean / mean.sum(), abs=1e-6)
+    assert np.array_equal(pooled.probabilities, ssp.predict_alignment(ByLetter(), ["MKEL", "WWEL"]).probabilities)

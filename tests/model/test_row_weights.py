@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ssp.model.row_weights import column_weights, diverse_rows, identities
+from ssp.model.row_weights import column_weights, diverse_rows, homologous_rows, identities
 
 
 def columns_of(texts):
@@ -53,3 +53,22 @@ def test_copies_share_about_one_vote_and_an_unrelated_row_has_none():
     weights = column_weights(columns, identities(columns))
     assert weights[2:11].sum(axis=0) == pytest.approx(weights[1], rel=0.01)
     assert not weights[11].any()
+
+
+@pytest.mark.parametrize(("length", "share"), [(40, 0.05), (150, 0.005)])
+def test_unrelated_proteins_are_seldom_taken_for_homologues(proteins, length, share):
+    unrelated = [each[10 : 10 + length] for each in proteins if len(each) > 160]
+    kept = [homologous_rows(columns_of(unrelated[n : n + 11]))[1:] for n in range(len(unrelated) - 10)]
+    assert np.mean(kept) < share
+
+
+def test_a_remote_homologue_is_vouched_for_by_those_between(proteins):
+    query, remote = (next(each[:120] for each in proteins[start:] if len(each) > 120) for start in (0, 100))
+    between = "".join(pair[n % 2] for n, pair in enumerate(zip(query, remote, strict=True)))
+    assert homologous_rows(columns_of([query, remote])).tolist() == [True, False]
+    assert homologous_rows(columns_of([query, remote, between])).all()
+
+
+@pytest.mark.parametrize("rows", [["A" * 30] * 2, ["MKELAEKLVRDF", "LRDIGDRIIKEY"], ["MKELAEKLVRDF", "WWGP--------"]])
+def test_repeats_similar_residues_and_short_fragments_keep_their_vote(rows):
+    assert homologous_rows(columns_of(rows)).all()

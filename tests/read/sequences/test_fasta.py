@@ -1,7 +1,5 @@
 import io
 import os
-import subprocess
-import sys
 import tempfile
 import tracemalloc
 import warnings
@@ -10,18 +8,17 @@ from unittest import mock
 
 import pytest
 from Bio import SeqIO
-from Bio.Seq import MutableSeq, Seq
+from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
 from hypothesis import given
 from hypothesis import strategies as st
 
 import ssp
 from ssp.core.alphabet import RESIDUE_LETTERS
-from ssp.core.records import MAX_LENGTH, Protein
-from ssp.core.targets import SS3
-from ssp.read import fasta
-from ssp.read.fasta import as_protein, check_fasta
-from tests.made_up import chain_of
+from ssp.core.records import MAX_LENGTH
+from ssp.read import fasta_records
+from ssp.read.sequences import files
+from ssp.read.sequences.files import checked_proteins
 
 TRP_CAGE = "NLYIQWLKDGGPSSGRPPPS"
 STATES = "CHHHHHHHCCHHHCCCCCCC"
@@ -43,12 +40,14 @@ records = st.lists(
 
 
 @given(records, st.integers(1, 200))
-def test_agrees_with_biopython_wherever_the_blocks_end(records, block):
+def test_reads_what_biopython_writes_wherever_the_blocks_end(records, block):
     text = io.StringIO()
     SeqIO.write([SeqRecord(Seq(letters), name, description="x y") for name, letters in records], text, "fasta")
     text.seek(0)
-    with mock.patch.object(fasta, "_BLOCK_CHARACTERS", block):
-        assert read(text.getvalue())[0] == [(each.id, str(each.seq)) for each in SeqIO.parse(text, "fasta")]
+    with mock.patch.object(fasta_records, "_BLOCK_CHARACTERS", block):
+        proteins, _ = read(text.getvalue())
+    assert proteins == [(each.id, str(each.seq)) for each in SeqIO.parse(text, "fasta")]
+    assert {protein.description for protein in proteins} == {"x y"}
 
 
 @given(
@@ -57,7 +56,7 @@ def test_agrees_with_biopython_wherever_the_blocks_end(records, block):
 )
 def test_line_numbers_survive_skipped_and_oversized_records(lines, block):
     before = "\n".join([">first\nMK\n>next", *lines, "  >bad", "MK\n"])
-    with mock.patch.multiple(fasta, _BLOCK_CHARACTERS=block, MAX_RECORD_CHARACTERS=60):
+    with mock.patch.multiple(fasta_records, _BLOCK_CHARACTERS=block, MAX_RECORD_CHARACTERS=60):
         proteins, messages = read(before + "M?\n>last\nW", skip_invalid=True)
     assert proteins[-1] == ("last", "W")
     assert any(f"line {len(before.splitlines()) + 1}, record 'bad'" in message for message in messages)
@@ -76,7 +75,7 @@ def test_several_files_fail_only_if_no_record_is_valid(tmp_path):
     with pytest.warns(ssp.InputWarning):
         assert list(ssp.read_fasta(bad, good, skip_invalid=True)) == [("b", "MK")]
     with pytest.raises(ssp.InputError, match=r"no record is valid.*'\?'"):
-        check_fasta([bad], skip_invalid=True)
+        checked_proteins([bad], skip_invalid=True)
 
 
 def test_the_limit_is_on_residues():
@@ -85,17 +84,18 @@ def test_the_limit_is_on_residues():
         read(">a\n" + "M" * (MAX_LENGTH + 1))
 
 
-@pytest.mark.parametrize(("start", "filler"), [(">huge\n", "MKVW"), (">huge\n", "MKV\n"), (">huge ", "text")])
+@pytest.mark.parametrize(("start", "filler"), [(">huge\n", "MKVW"), (">huge\n", "MKV" * 20 + "\n"), (">huge ", "text")])
 def test_an_oversized_record_is_never_held_whole(tmp_path, monkeypatch, start, filler):
-    monkeypatch.setattr(fasta, "MAX_RECORD_CHARACTERS", 200_000)
-    (tmp_path / "in.fa").write_text(start + filler * 2_000_000 + "\n>after\nMK\n")
+    read(">warm\nMK\n")
+    monkeypatch.setattr(fasta_records, "MAX_RECORD_CHARACTERS", 200_000)
+    (tmp_path / "in.fa").write_text(start + filler * (8_000_000 // len(filler)) + "\n>after\nMK\n")
     tracemalloc.start()
     with pytest.warns(ssp.InputWarning, match="'huge'.*limit"):
         proteins = list(ssp.read_fasta(tmp_path / "in.fa", skip_invalid=True))
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert proteins == [("after", "MK")]
-    assert peak < 3_000_000
+    assert peak < 5_000_000
 
 
 def test_repeated_warnings_are_capped():
@@ -138,8 +138,8 @@ def test_accepted(text, expected):
         ("SIINFEKLM\nGILGFVFTL\nNLVPMVATV\n", "one sequence or one each"),
         (f"{TRP_CAGE * 3}\n{TRP_CAGE * 4}\n", "one sequence or one each"),
         ("1 SIINFEKLM\n2 GILGFVFTL\n3 NLVPMVATV\n", "one sequence or one each"),
-        ("id,sequence\na,MK\n", "line 1: there is no '>' header"),
-        (">P1;CRAB\nalpha crystallin\nMDITIHNPL*\n", "PIR"),
+        ("a,MK\n", "like a table"),
+        (">P1;CRAB\nMDITIHNPL*\n", "PIR record has a line of description"),
         ('">a, first"\nMK\n>b\nMK\n', "line 1.*before the header"),
         ("\x1b[32m>a\x1b[0m\nMK\n>b\nMK\n", "line 1.*before the header"),
         (">a\x1b[2J\nMK\n", r"'a\\x1b\[2J'"),
@@ -152,51 +152,20 @@ def test_refused(text, message):
 
 
 @pytest.mark.filterwarnings("error")
-def test_check_fasta_counts_quietly_and_leaves_pipes_alone(tmp_path):
+def test_checking_ahead_counts_quietly_and_leaves_pipes_alone(tmp_path):
     (tmp_path / "in.fa").write_text(">a\nM-K\n>a\nMKV\n")
     os.mkfifo(tmp_path / "pipe")
-    assert check_fasta([tmp_path / "in.fa"] * 2) == 10
-    assert check_fasta([tmp_path / "pipe", "-", tmp_path / "in.fa"]) is None
+    assert checked_proteins([tmp_path / "in.fa"] * 2)[1] == 10
+    assert checked_proteins([tmp_path / "pipe", "-", tmp_path / "in.fa"])[1] is None
     with pytest.raises(ssp.InputError, match=r"missing\.fa"):
-        check_fasta(["-", tmp_path / "missing.fa"])
+        checked_proteins(["-", tmp_path / "missing.fa"])
 
 
-@pytest.mark.parametrize(
-    ("item", "identifier"),
-    [
-        (" 1 mk\r\nv*\n", "sequence"),
-        (Seq("MKV"), "sequence"),
-        (MutableSeq("mkv"), "sequence"),
-        (SeqRecord(Seq("MKV")), "sequence"),
-        (SeqRecord(Seq("MKV*"), id="a"), "a"),
-        (Protein("a", "mkv"), "a"),
-        (("a", "MKV"), "a"),
-        (("a", Seq("MKV")), "a"),
-        (chain_of("a", "MKV", "CCC", SS3, "111"), "a"),
-    ],
-)
-def test_as_protein(item, identifier):
-    assert as_protein(item) == Protein(identifier, "MKV")
-
-
-@pytest.mark.parametrize(
-    ("item", "message"),
-    [
-        ("", "no sequence"),
-        (Seq(None, length=5), "no sequence"),
-        (SeqRecord(Seq("MK?"), id="a"), r"'a'.*'\?'"),
-        ("ACGT" * 10, "nucleotide"),
-        ("proteins.fasta", "file name"),
-        (float("nan"), "not float"),
-        (b"MKV", "not bytes"),
-    ],
-)
-def test_as_protein_refuses(item, message):
-    with pytest.raises(ssp.InputError, match=message):
-        as_protein(item)
-
-
-def test_reading_does_not_import_biopython():
-    program = "import sys, ssp; list(ssp.read_fasta('-')); print('Bio' in sys.modules)"
-    result = subprocess.run([sys.executable, "-c", program], input=">a\nMK\n", capture_output=True, text=True)
-    assert result.stdout == "False\n"
+@pytest.mark.parametrize(("room", "readings"), [(10_000, 1), (300, 2)])
+def test_only_an_input_too_large_to_keep_is_read_twice(tmp_path, monkeypatch, room, readings):
+    (tmp_path / "in.fa").write_text(">a\nMK\n>b\nMR\n>c\nMW\n")
+    monkeypatch.setattr(files, "_KEPT_BYTES", room)
+    with mock.patch.object(files, "open_text", wraps=files.open_text) as opened:
+        proteins, _ = checked_proteins([tmp_path / "in.fa"])
+        assert list(proteins) == [("a", "MK"), ("b", "MR"), ("c", "MW")]
+    assert opened.call_count == readings

@@ -11,8 +11,9 @@ from click.testing import CliRunner
 
 import ssp
 from ssp.cli import cli
+from ssp.write.cells import without_mark
 
-FOLDER = Path(__file__).parents[1] / "cases" / "fasta"
+FOLDER = Path(__file__).parents[2] / "cases" / "fasta"
 CASES = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
 
 
@@ -58,7 +59,7 @@ def test_command(name, classic, tmp_path):
     assert result.exit_code == 0
     assert_mentions(" ".join(str(warning.message) for warning in caught), case)
     rows = list(csv.DictReader(io.StringIO(output.read_text(encoding="utf-8")), dialect="excel-tab"))
-    assert [[row["id"], row["sequence"]] for row in rows] == case["records"]
+    assert [[without_mark(row["id"]), row["sequence"]] for row in rows] == case["records"]
     for row in rows:
         assert len(row["ss3"]) == len(row["sequence"])
         assert row["ss3"] == classic.predict(row["sequence"]).ss3

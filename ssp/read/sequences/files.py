@@ -1,0 +1,107 @@
+"""Reading proteins from files of any format that holds them. docs/input.md gives the rules."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+
+from ssp.core.errors import InputError, InputWarning
+from ssp.core.records import Protein
+from ssp.read.preview import ALIGNMENT_FORMATS, Previewed, is_read_once
+from ssp.read.sequences.checker import Checker
+from ssp.read.structures.detection import MAX_FILE_CHARACTERS, is_structure
+from ssp.storage.files import PathLike, display_name, open_text
+
+_KEPT_BYTES = 16_000_000
+_BYTES_A_RECORD = 250
+
+_TAKEN = "ssp reads proteins from FASTA, GenPept, UniProt, EMBL, PIR, PDB and mmCIF files, and from tables"
+
+
+def read_proteins(path: PathLike, *more: PathLike, skip_invalid: bool = False) -> Iterator[Protein]:
+    r"""The proteins of one or more files, lazily and in order.
+
+    Parameters
+    ----------
+    path, *more
+        FASTA, GenPept, UniProt, EMBL or PIR records, a table with a column of sequences, or a PDB or mmCIF
+        structure. The format and any compression follow from the content. ``-`` is standard input.
+    skip_invalid
+        Go on past a bad record, with an ``InputWarning`` for each. It is still an error if none is good.
+
+    Yields
+    ------
+    Protein
+        It has an ``id``, a ``sequence`` and a ``description``.
+
+    Raises
+    ------
+    InputError
+        At the first record that is no protein, with its file and line.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("peptides.csv").write_text("name,sequence\nmagainin,GIGKFLHSAK\n")
+    >>> list(read_proteins("peptides.csv"))
+    [Protein(id='magainin', sequence='GIGKFLHSAK')]
+    """
+    checker = Checker(skip_invalid)
+    for each in (path, *more):
+        yield from _read_file(each, checker)
+    checker.finish()
+
+
+read_fasta = read_proteins
+
+
+def checked_proteins(paths: Sequence[PathLike], *, skip_invalid: bool = False) -> tuple[Iterable[Protein], int | None]:
+    """:func:`read_proteins`, but raising now what it would raise later; and the number of residues.
+
+    A pipe can be read only once, so it is not checked ahead, and the number is None. Inputs that take little memory
+    and drew no warning are kept, and others are read again.
+    """
+    files = [path for path in paths if not is_read_once(path)]
+    kept: list[Protein] = []
+    residues = size = 0
+    checker = Checker(skip_invalid, quiet=True)
+    with warnings.catch_warnings(record=True, action="always", category=InputWarning) as caught:
+        for path in files:
+            for protein in _read_file(path, checker):
+                residues += len(protein.sequence)
+                if size <= _KEPT_BYTES:
+                    size += _BYTES_A_RECORD + len(protein.id) + len(protein.sequence) + len(protein.description)
+                    kept.append(protein)
+    again = read_proteins(*paths, skip_invalid=skip_invalid)
+    if len(files) < len(paths):
+        return again, None
+    checker.finish()
+    return again if size > _KEPT_BYTES or caught or checker.warnings else kept, residues
+
+
+def _read_file(path: PathLike, checker: Checker) -> Iterator[Protein]:
+    checker.name, checker.aligned = display_name(path), False
+    with open_text(path) as stream:
+        yield from filter(None, _read_by_content(Previewed(stream, checker.name), checker))
+
+
+def _read_by_content(stream: Previewed, checker: Checker) -> Iterable[Protein | None]:
+    """Each reader is imported only when it is needed, since its parser costs more than predicting a protein does."""
+    if format := stream.signature():
+        from ssp.read.sequences import flat_files
+
+        if format in flat_files.BIOPYTHON_NAMES:
+            return flat_files.read(stream, checker, format)
+        advice = "pass --msa to predict from an alignment" if format in ALIGNMENT_FORMATS else _TAKEN
+        raise InputError(f"{checker.name}: this is {format}; {advice}")
+    if is_structure(stream.top):
+        from ssp.read.structures.proteins import read_structure_proteins
+
+        chains = read_structure_proteins(stream.read(MAX_FILE_CHARACTERS + 1), checker.name)
+        return (checker.accept(0, chain.id, chain.description, chain.sequence, 0) for chain in chains)
+    if stream.top:
+        from ssp.read.sequences import tables
+
+        if tables.is_table(stream):
+            return tables.read(stream, checker)
+    from ssp.read.sequences import fasta
+
+    return fasta.read(stream, checker)
