@@ -47,7 +47,7 @@ def is_read_once(path: PathLike) -> bool:
     return path == "-" or (Path(path).exists() and not (Path(path).is_file() or Path(path).is_dir()))
 
 
-class Previewed(TextIO):
+class Previewed(io.StringIO):
     """A stream whose start has been looked at, and is still to be read.
 
     Attributes
@@ -62,7 +62,8 @@ class Previewed(TextIO):
         self.start = stream.read(PREVIEW_CHARACTERS)
         self.is_short = len(self.start) < PREVIEW_CHARACTERS
         self.top = self.start[: header.start()] if (header := _FASTA_HEADER.search(self.start)) else self.start
-        self._unread, self._stream = io.StringIO(self.start), stream
+        self._stream = stream
+        super().__init__(self.start)
         if "\0" in self.top.strip("\0"):
             raise InputError(f"{name}: not plain text; save it as FASTA in UTF-8")
 
@@ -72,12 +73,12 @@ class Previewed(TextIO):
             return None
         return next((name for name, mark in _SIGNATURES.items() if re.search(f"(?m)^(?:{mark})", self.top)), None)
 
-    def read(self, size: int = -1, /) -> str:
-        if size < 0:
-            return self._unread.read() + self._stream.read()
-        text = self._unread.read(size)
+    def read(self, size: int | None = -1, /) -> str:
+        if size is None or size < 0:
+            return super().read() + self._stream.read()
+        text = super().read(size)
         return text + self._stream.read(size - len(text))
 
-    def readline(self, size: int = -1, /) -> str:
-        line = self._unread.readline(size)
+    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
+        line = super().readline(size)
         return line if line.endswith("\n") else line + self._stream.readline(max(size - len(line), -1))

@@ -32,7 +32,9 @@ def as_protein(item: Any) -> Protein:
         raise InputError(f"record {quoted(identifier)}: {error}") from None
     if had_gaps:
         warnings.warn(GAPS_REMOVED, InputWarning, stacklevel=2)
-    return item if type(item) is Protein and item == (identifier, sequence) else Protein(identifier, sequence, description)
+    return (
+        item if type(item) is Protein and item == (identifier, sequence) else Protein(identifier, sequence, description)
+    )
 
 
 def as_proteins(items: Any) -> Iterator[Protein]:

@@ -1,5 +1,6 @@
 """Reading proteins from files of any format that holds them. docs/input.md gives the rules."""
 
+import io
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -11,7 +12,6 @@ from ssp.read.structures.detection import MAX_FILE_CHARACTERS, is_structure
 from ssp.storage.files import PathLike, display_name, open_text
 
 _KEPT_BYTES = 16_000_000
-_BYTES_A_RECORD = 250
 
 _TAKEN = "ssp reads proteins from FASTA, GenPept, UniProt, EMBL, PIR, PDB and mmCIF files, and from tables"
 
@@ -60,21 +60,22 @@ def checked_proteins(paths: Sequence[PathLike], *, skip_invalid: bool = False) -
     and drew no warning are kept, and others are read again.
     """
     files = [path for path in paths if not is_read_once(path)]
-    kept: list[Protein] = []
-    residues = size = 0
+    kept, residues = io.BytesIO(), 0  # as text, a tenth of the size of a peptide's objects
     checker = Checker(skip_invalid, quiet=True)
     with warnings.catch_warnings(record=True, action="always", category=InputWarning) as caught:
         for path in files:
             for protein in _read_file(path, checker):
                 residues += len(protein.sequence)
-                if size <= _KEPT_BYTES:
-                    size += _BYTES_A_RECORD + len(protein.id) + len(protein.sequence) + len(protein.description)
-                    kept.append(protein)
+                if kept.tell() <= _KEPT_BYTES:
+                    kept.write(f"{protein.id}\t{protein.sequence}\t{protein.description}\n".encode())
     again = read_proteins(*paths, skip_invalid=skip_invalid)
     if len(files) < len(paths):
         return again, None
     checker.finish()
-    return again if size > _KEPT_BYTES or caught or checker.warnings else kept, residues
+    if kept.tell() > _KEPT_BYTES or caught or checker.warnings:
+        return again, residues
+    kept.seek(0)
+    return (Protein(*line[:-1].decode().split("\t")) for line in kept), residues
 
 
 def _read_file(path: PathLike, checker: Checker) -> Iterator[Protein]:

@@ -161,7 +161,7 @@ def test_checking_ahead_counts_quietly_and_leaves_pipes_alone(tmp_path):
         checked_proteins(["-", tmp_path / "missing.fa"])
 
 
-@pytest.mark.parametrize(("room", "readings"), [(10_000, 1), (300, 2)])
+@pytest.mark.parametrize(("room", "readings"), [(10_000, 1), (10, 2)])
 def test_only_an_input_too_large_to_keep_is_read_twice(tmp_path, monkeypatch, room, readings):
     (tmp_path / "in.fa").write_text(">a\nMK\n>b\nMR\n>c\nMW\n")
     monkeypatch.setattr(files, "_KEPT_BYTES", room)
