@@ -7,8 +7,8 @@ python scripts/split_for_compact.py DATA OUT_FOLDER
 """
 
 import csv
+import math
 import random
-import subprocess
 from collections import defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +16,8 @@ from tempfile import TemporaryDirectory
 import click
 
 import ssp
+from ssp.compute.programs import MMSEQS
+from ssp.homology.mmseqs import HIT_RULE
 from ssp.storage.files import open_text
 
 CANDIDATES = 2600
@@ -23,23 +25,27 @@ CANDIDATES = 2600
 MOST_RELATIVES = 8
 # Longer Swiss-Prot entries cost the teacher more for each residue, and are less like the chains of the PDB.
 LONGEST_UNLABELLED = 520
+# The shipped model's split came from MMseqs2's standard search, and counted no short alignment. Another would differ.
+SENSITIVITY = 6.5
+RULE = HIT_RULE._replace(min_coverage=math.inf)
 
 
-def write_fasta(sequences: dict[int, str], path: Path) -> Path:
+def write_fasta(sequences: dict[int, str], path: Path) -> None:
     path.write_text("".join(f">{number}\n{sequence}\n" for number, sequence in sequences.items()))
-    return path
 
 
 def relatives(queries: list[int], sequences: dict[int, str]) -> dict[int, set[int]]:
     with TemporaryDirectory() as name:
         folder = Path(name)
-        query = write_fasta({number: sequences[number] for number in queries}, folder / "query")
-        target = write_fasta(sequences, folder / "target")
-        search = ["mmseqs", "easy-search", query, target, folder / "hits", folder / "work", "-s", "6.5", "-e", "1e-3"]
-        subprocess.run(search, check=True, stdout=subprocess.DEVNULL)
+        write_fasta({number: sequences[number] for number in queries}, folder / "query")
+        write_fasta(sequences, folder / "target")
+        MMSEQS.run(f"easy-search query target hits work -s {SENSITIVITY} -e {RULE.max_evalue}", folder)
         found = defaultdict(set)
-        for query, target, identity, length, *_ in map(str.split, (folder / "hits").read_text().splitlines()):
-            if query != target and float(identity) >= 0.25 and int(length) >= 40:
+        for query, target, identity, columns, *_, evalue, _ in map(
+            str.split, (folder / "hits").read_text().splitlines()
+        ):
+            shorter = min(len(sequences[int(query)]), len(sequences[int(target)]))
+            if query != target and RULE.accepts(float(evalue), float(identity), int(columns), shorter):
                 found[int(query)].add(int(target))
     return found
 

@@ -6,7 +6,7 @@ import click
 
 from ssp.cli import options
 from ssp.core.errors import InputError
-from ssp.storage.files import same_file, write_text
+from ssp.storage.publish import publishing
 
 logger = logging.getLogger(__name__)
 
@@ -17,7 +17,8 @@ _output = click.option("-o", "--output", metavar="OUT.tsv", default="-", help="[
 def homology() -> None:
     """Keep related chains apart, with MMseqs2.
 
-    DATA is a table with id and sequence columns. Its other columns are kept.
+    DATA is a table with a sequence column. Its title and its other columns are kept. An output whose name
+    ends in .csv gets commas, and any other tabs.
     """
 
 
@@ -26,14 +27,17 @@ def homology() -> None:
 @_output
 @options.threads
 def cluster(data: str, output: str, threads: int | None) -> None:
-    """Fill the cluster column, so that folds never split a family."""
-    from ssp.homology.entries import read_entries, write_entries
-    from ssp.homology.relatives import cluster_chains
+    """Fill the cluster column, so that folds never split a family.
 
-    with write_text(output) as stream:
-        entries = cluster_chains(read_entries(data), threads=threads)
-        write_entries(entries, stream)
-    logger.info(f"Wrote {len(entries):,} chains in {len({entry.cluster for entry in entries}):,} clusters.")
+    Clusters that DATA has already are kept, in the column previous_cluster.
+    """
+    from ssp.homology.relatives import cluster_chains
+    from ssp.homology.tables import read_chains, write_chains
+
+    with publishing({output: "table"}, inputs=[data]):
+        chains = cluster_chains(read_chains(data), threads=threads)
+        write_chains(chains, output)
+    logger.info(f"Wrote {len(chains):,} chains in {len({chain.cluster for chain in chains}):,} clusters.")
 
 
 @homology.command()
@@ -51,20 +55,16 @@ def cluster(data: str, output: str, threads: int | None) -> None:
 @options.threads
 def split(data: str, train_path: str, test_path: str, test_fraction: float, seed: int, threads: int | None) -> None:
     """Split off a test set with no homologue in the training part."""
-    from ssp.homology.entries import read_entries, write_entries
     from ssp.homology.relatives import split_chains
+    from ssp.homology.tables import read_chains, write_chains
 
-    _refuse_to_overwrite(train_path, data)
-    _refuse_to_overwrite(test_path, data)
-    if train_path == test_path or same_file(train_path, test_path):
-        raise click.UsageError("--train and --test must be different files")
-    with write_text(train_path) as train_stream, write_text(test_path) as test_stream:
-        entries = read_entries(data)
-        train, test = split_chains(entries, test_fraction=test_fraction, seed=seed, threads=threads)
-        write_entries(train, train_stream)
-        write_entries(test, test_stream)
+    with publishing([(train_path, "table"), (test_path, "table")], inputs=[data]):
+        chains = read_chains(data)
+        train, test = split_chains(chains, test_fraction=test_fraction, seed=seed, threads=threads)
+        write_chains(train, train_path)
+        write_chains(test, test_path)
     logger.info(f"Wrote {len(train):,} training chains and {len(test):,} test chains.")
-    if dropped := len(entries) - len(train) - len(test):
+    if dropped := len(chains) - len(train) - len(test):
         logger.info(f"Left out {dropped:,} chains of other clusters that are related to a test chain.")
 
 
@@ -75,20 +75,14 @@ def split(data: str, train_path: str, test_path: str, test_fraction: float, seed
 @options.threads
 def remove(data: str, references: tuple[str, ...], output: str, threads: int | None) -> None:
     """Remove the homologues of each REFERENCE, a FASTA file or a table."""
-    from ssp.homology.entries import read_entries, read_sequences, write_entries
     from ssp.homology.relatives import remove_homologues
+    from ssp.homology.tables import read_chains, read_reference, write_chains
 
-    _refuse_to_overwrite(output, data, *references)
-    with write_text(output) as stream:
-        entries = read_entries(data)
-        reference = [record for path in references for record in read_sequences(path)]
-        kept = remove_homologues(entries, reference, threads=threads)
+    with publishing({output: "table"}, inputs=[data, *references]):
+        chains = read_chains(data)
+        reference = [record for path in references for record in read_reference(path)]
+        kept = remove_homologues(chains, reference, threads=threads)
         if not kept:
             raise InputError("every chain is related to the reference, so nothing is left to write")
-        write_entries(kept, stream)
-    logger.info(f"Removed {len(entries) - len(kept):,} of {len(entries):,} chains.")
-
-
-def _refuse_to_overwrite(output: str, *inputs: str) -> None:
-    if any(same_file(output, path) for path in inputs):
-        raise click.UsageError(f"{output} is also an input, and would lose rows; write to another file")
+        write_chains(kept, output)
+    logger.info(f"Removed {len(chains) - len(kept):,} of {len(chains):,} chains.")

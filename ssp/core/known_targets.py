@@ -33,6 +33,12 @@ def known_target(name: str) -> Target | None:
     return _targets.get(name.lower())
 
 
+def column_heading(target: Target) -> str:
+    """Its name, marked if it is an angle that the name does not show."""
+    unknown_angle = isinstance(target, Angles) and not isinstance(known_target(target.name), Angles)
+    return target.name + ANGLE_MARK if unknown_angle else target.name
+
+
 def register_target(target: Target) -> None:
     """Read every column of this target's name as this target, from now on.
 

@@ -88,6 +88,8 @@ class Target(ABC):
         return self.coarser.target if self.coarser else self
 
     def as_dict(self) -> dict[str, Any]:
+        if "kind" not in vars(type(self)):  # it would be read back as its parent, and give other values
+            raise TypeError(f"to be stored in a file, the class {type(self).__name__} needs a `kind` of its own")
         return {"kind": self.kind} | {field.name: getattr(self, field.name) for field in fields(self)}
 
     @staticmethod

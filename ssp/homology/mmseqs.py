@@ -8,17 +8,29 @@ from typing import NamedTuple
 from ssp.compute.cores import usable_cores
 from ssp.compute.programs import MMSEQS
 
-MAX_EVALUE = 1e-3
-MIN_IDENTITY = 0.25
-# An alignment has to have this many columns, or to span this much of the shorter sequence.
-MIN_COLUMNS = 40
-MIN_COVERAGE = 0.5
-
-# The k-mer prefilter takes most of a gigabyte. Setting it up costs about as much as aligning the first
-# number of residue pairs, and a query as much as aligning it to the second number of residues.
+# Costs are in pairs of residues aligned. The k-mer prefilter, which takes most of a gigabyte, has one to set up and
+# one for each residue of a query. Starting an alignment costs as much as if both sequences were this much longer.
 _PREFILTER_SETUP = 10**10
 _PREFILTER_QUERY = 500_000
+_ALIGNMENT_START = 40
 _PREFILTER_DATABASE_TYPE = 7
+_CANDIDATES = 4000
+
+
+class HitRule(NamedTuple):
+    """An alignment needs ``min_columns``, or else to span ``min_coverage`` of the shorter sequence."""
+
+    max_evalue: float = 1e-3
+    min_identity: float = 0.25
+    min_columns: int = 40
+    min_coverage: float = 0.5
+
+    def accepts(self, evalue: float, identity: float, columns: int, shorter: int) -> bool:
+        long_enough = columns >= min(self.min_columns, self.min_coverage * shorter)
+        return evalue <= self.max_evalue and identity >= self.min_identity and long_enough
+
+
+HIT_RULE = HitRule()
 
 
 class Hit(NamedTuple):
@@ -31,39 +43,60 @@ class Hit(NamedTuple):
 
 
 def search(
-    queries: Sequence[str], targets: Sequence[str], *, threads: int | None = None, candidates: int = 4000
+    queries: Sequence[str], targets: Sequence[str], *, threads: int | None = None, candidates: int = _CANDIDATES
 ) -> Iterator[Hit]:
     """The hits of each query. In a large search, only its ``candidates`` likeliest targets are aligned."""
+    return (hit for hit, accepted in _align(queries, targets, threads, candidates) if accepted)
+
+
+def with_hit(queries: Sequence[str], targets: Sequence[str], *, threads: int | None = None) -> set[str]:
+    """The queries that have a hit. Each stops at its first, so that a large family does not cost its square."""
+    first = {queries[hit.query]: accepted for hit, accepted in _align(queries, targets, threads, _CANDIDATES, 1)}
+    too_short = [query for query, accepted in first.items() if not accepted]
+    later = {too_short[hit.query] for hit in search(too_short, targets, threads=threads)}
+    return {query for query, accepted in first.items() if accepted} | later
+
+
+def _align(
+    queries: Sequence[str], targets: Sequence[str], threads: int | None, candidates: int, most: int | None = None
+) -> Iterator[tuple[Hit, bool]]:
+    """Up to ``most`` significant alignments of each query, and whether each is long enough to be a hit."""
     if not (queries and targets):
         return
-    query_residues, target_residues = sum(map(len, queries)), sum(map(len, targets))
     longest = max(65_535, *map(len, queries), *map(len, targets))
     options = f"--threads {threads or usable_cores()} -v 1"
     with tempfile.TemporaryDirectory(prefix="ssp-") as name:
         folder = Path(name)
         _create_database(folder, "queries", queries)
         _create_database(folder, "targets", targets)
-        if query_residues * (target_residues - _PREFILTER_QUERY) <= _PREFILTER_SETUP:
+        if _all_pairs_are_cheaper(queries, targets):
             _pair_all(folder, len(queries), len(targets))
         else:
+            # Masking would hide repetitive proteins from a large search, and not from a small one.
             MMSEQS.run(
-                f"prefilter queries targets pairs -s 7.5 --max-seqs {candidates} --max-seq-len {longest} {options}",
+                f"prefilter queries targets pairs -s 7.5 --mask 0 --max-seqs {candidates} --max-seq-len {longest} "
+                + options,
                 folder,
             )
         MMSEQS.run(
-            f"align queries targets pairs aligned --alignment-mode 3 -e {MAX_EVALUE} "
-            f"--min-seq-id {MIN_IDENTITY} --max-seq-len {longest} {options}",
+            f"align queries targets pairs aligned --alignment-mode 3 -e {HIT_RULE.max_evalue} --min-seq-id "
+            f"{HIT_RULE.min_identity} --max-accept {most or len(targets)} --max-seq-len {longest} {options}",
             folder,
         )
         MMSEQS.run(
-            f"convertalis queries targets aligned hits --format-output query,target,evalue,alnlen {options}",
+            f"convertalis queries targets aligned hits --format-output query,target,evalue,fident,alnlen {options}",
             folder,
         )
         with (folder / "hits").open() as lines:
-            for query, target, evalue, columns in map(str.split, lines):
+            for query, target, evalue, identity, columns in map(str.split, lines):
                 shorter, longer = sorted((len(queries[int(query)]), len(targets[int(target)])))
-                if int(columns) >= min(MIN_COLUMNS, MIN_COVERAGE * shorter):
-                    yield Hit(int(query), int(target), float(evalue), int(columns) / longer)
+                hit = Hit(int(query), int(target), float(evalue), int(columns) / longer)
+                yield hit, HIT_RULE.accepts(hit.evalue, float(identity), int(columns), shorter)
+
+
+def _all_pairs_are_cheaper(queries: Sequence[str], targets: Sequence[str]) -> bool:
+    rows, columns = (sum(map(len, side)) + _ALIGNMENT_START * len(side) for side in (queries, targets))
+    return rows * columns <= _PREFILTER_SETUP + _PREFILTER_QUERY * sum(map(len, queries))
 
 
 def _create_database(folder: Path, name: str, sequences: Sequence[str]) -> None:

@@ -1,4 +1,4 @@
-"""Keeping relatives apart. Two chains are related if they are identical, or if MMseqs2 finds a hit."""
+"""Keeping relatives apart. Two chains are related if they are near-copies, or if MMseqs2 finds a hit."""
 
 import logging
 import random
@@ -9,26 +9,36 @@ from typing import TypeVar
 
 from ssp.core.errors import InputError
 from ssp.core.records import Chain, Protein
-from ssp.homology.entries import Entry
-from ssp.homology.families import link_families
-from ssp.homology.mmseqs import search
+from ssp.homology.families import find_families
+from ssp.homology.mmseqs import search, with_hit
+from ssp.homology.near_copies import with_near_copy
 
 logger = logging.getLogger(__name__)
 
-Member = TypeVar("Member", bound=Chain | Entry)
-Sequenced = TypeVar("Sequenced", bound=Chain | Entry | Protein)
-
-# Linkage needs a path between relatives, not every pair; this keeps large families from costing their square.
-_CANDIDATES_FOR_LINKAGE = 300
+Member = TypeVar("Member", bound=Chain)
+Sequenced = TypeVar("Sequenced", bound=Chain | Protein)
 
 
 def cluster_chains(chains: Iterable[Member], *, threads: int | None = None) -> list[Member]:
-    """The chains with ``cluster`` set to the name of their family: ``c1``, ``c2`` and so on."""
+    """The chains with ``cluster`` set to the name of their family: ``c1``, ``c2`` and so on.
+
+    Parameters
+    ----------
+    chains
+        Related ones are joined by single linkage.
+    threads
+        For MMseqs2; by default one for each core.
+
+    Examples
+    --------
+    >>> chains = ssp.read_dataset("data/labelled.tsv")[:3]
+    >>> [chain.cluster for chain in ssp.cluster_chains([*chains, chains[0]], threads=1)]
+    ['c1', 'c2', 'c3', 'c1']
+    """
     chains = list(chains)
     sequences = _distinct(chains)
     logger.info(f"Clustering {len(sequences):,} distinct sequences with MMseqs2.")
-    hits = search(sequences, sequences, threads=threads, candidates=_CANDIDATES_FOR_LINKAGE)
-    families = link_families(len(sequences), hits)
+    families = find_families(sequences, threads)
     names = {family: f"c{number}" for number, family in enumerate(dict.fromkeys(families), 1)}
     clusters = {sequence: names[family] for sequence, family in zip(sequences, families, strict=True)}
     return [replace(chain, cluster=clusters[chain.sequence]) for chain in chains]
@@ -40,6 +50,23 @@ def split_chains(
     """A training part and a test part of whole clusters, which are computed unless every chain has one.
 
     Chains that are related to the test part in spite of their cluster are in neither.
+
+    Parameters
+    ----------
+    chains
+        Of at least two families.
+    test_fraction
+        The share of the chains to aim for.
+    seed
+        Picks the test clusters.
+    threads
+        For MMseqs2; by default one for each core.
+
+    Examples
+    --------
+    >>> train, test = ssp.split_chains(ssp.read_dataset("data/labelled.tsv"), threads=1)
+    >>> {chain.cluster for chain in train} & {chain.cluster for chain in test}
+    set()
     """
     if not 0 < test_fraction < 1:
         raise InputError(f"the test fraction must be between 0 and 1; got {test_fraction:g}")
@@ -55,9 +82,23 @@ def split_chains(
 
 
 def remove_homologues(
-    chains: Iterable[Sequenced], reference: Iterable[Chain | Entry | Protein], *, threads: int | None = None
+    chains: Iterable[Sequenced], reference: Iterable[Chain | Protein], *, threads: int | None = None
 ) -> list[Sequenced]:
-    """The chains that are related to nothing in ``reference``, whichever of the two is the query."""
+    """The chains that are related to nothing in ``reference``, whichever of the two is the query.
+
+    Parameters
+    ----------
+    chains, reference
+        Labelled chains, or proteins as :func:`read_fasta` gives them.
+    threads
+        For MMseqs2; by default one for each core.
+
+    Examples
+    --------
+    >>> peptides = [ssp.Protein("a", "GIGKFLKEAK"), ssp.Protein("b", "AEAAAKEAAAKA")]
+    >>> ssp.remove_homologues(peptides, [ssp.Protein("mutant", "GIGKFLWEAK")], threads=1)
+    [Protein(id='b', sequence='AEAAAKEAAAKA')]
+    """
     chains, references = list(chains), _distinct(reference)
     kept = _distinct(chains)
     related = _related_queries(kept, references, threads)
@@ -73,20 +114,33 @@ def remove_homologues(
 def count_homologues(
     chains: Iterable[Chain | Protein], reference: Iterable[Chain | Protein], *, threads: int | None = None
 ) -> int:
-    """How many of the chains, as queries, have a relative in ``reference``."""
+    """How many of the chains, as queries, have a relative in ``reference``.
+
+    Parameters
+    ----------
+    chains, reference
+        Labelled chains, or proteins as :func:`read_fasta` gives them.
+    threads
+        For MMseqs2; by default one for each core.
+
+    Examples
+    --------
+    >>> peptides = [ssp.Protein("a", "GIGKFLKEAK"), ssp.Protein("b", "AEAAAKEAAAKA")]
+    >>> ssp.count_homologues(peptides, [ssp.Protein("mutant", "GIGKFLWEAK")], threads=1)
+    1
+    """
     chains = list(chains)
     related = _related_queries(_distinct(chains), _distinct(reference), threads)
     return sum(chain.sequence in related for chain in chains)
 
 
-def _distinct(chains: Iterable[Chain | Entry | Protein]) -> list[str]:
+def _distinct(chains: Iterable[Chain | Protein]) -> list[str]:
     return list(dict.fromkeys(chain.sequence for chain in chains))
 
 
 def _related_queries(queries: list[str], targets: list[str], threads: int | None) -> set[str]:
-    identical = set(queries) & set(targets)
-    others = [query for query in queries if query not in identical]
-    return identical | {others[hit.query] for hit in search(others, targets, threads=threads)}
+    copies = with_near_copy(queries, targets)
+    return copies | with_hit([query for query in queries if query not in copies], targets, threads=threads)
 
 
 def _choose_clusters(sizes: Counter[str | None], wanted: float, seed: int) -> set[str | None]:

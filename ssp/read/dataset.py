@@ -60,7 +60,7 @@ def read_dataset(
             if not chains:
                 wanted = _find_columns(row, _as_list(labels, row), skip_missing or labels is None)
                 columns = [column for _, column in wanted]
-                needed = {"id", "mask", *_STRUCTURE, *columns, *map(own_mask, columns)} & row.cells.keys()
+                needed = {"mask"} | {"id", *_STRUCTURE, *columns, *map(own_mask, columns)} & row.cells.keys()
             chains.append(chain)
             rows.append(row._replace(cells={column: row.cells.get(column, "") for column in needed}, written=[]))
     lengths = [len(chain.sequence) for chain in chains]

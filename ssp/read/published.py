@@ -8,24 +8,25 @@ from itertools import chain, groupby
 from ssp.core.cell_text import parse_letters
 from ssp.core.errors import InputError, InputWarning
 from ssp.read.residues import looks_like_nucleotides
-from ssp.read.table import Header, Row, table_rows
+from ssp.read.table import Header, Row, column_name, table_rows
 
 # RCSB's ss.txt has two records for each chain, and its ss_dis.txt a third.
 _RCSB_HEADER = re.compile(r">(\S+):(sequence|secstr|disorder)\s*")
 _RCSB_COLUMNS = Header([], ["id", "sequence", "ss8", "mask"], {"id": 0, "sequence": 1, "ss8": 2, "mask": 3})
 _RCSB_RESOLVED = str.maketrans("-X", "10")
+_SPACED_BITS = re.compile(r"[01](\.0)? |[01]\.0$")
 _FLIP = str.maketrans("01", "10")
 
 
 def labelled_rows(lines: Iterator[str], name: str) -> Iterator[Row]:
     """The rows of a table in any layout that we know, or of RCSB's ``ss.txt``."""
-    top = first_lines(lines)
+    top = _first_lines(lines)
     if top and _RCSB_HEADER.fullmatch(top[-1]):
         return _rcsb_rows(chain(top, lines), name)
     return map(_in_our_terms, table_rows(chain(top, lines), name))
 
 
-def first_lines(lines: Iterator[str]) -> list[str]:
+def _first_lines(lines: Iterator[str]) -> list[str]:
     """Up to and with the first that is not blank."""
     top = []
     for line in lines:
@@ -37,7 +38,7 @@ def first_lines(lines: Iterator[str]) -> list[str]:
 
 def _in_our_terms(row: Row) -> Row:
     cells = row.cells
-    if "chain_code" in cells and "id" not in map(str.lower, row.header.headings) and "id" in cells:
+    if "chain_code" in cells and "id" not in map(column_name, row.header.headings) and "id" in cells:
         cells["id"] = f"{cells['id'].strip()}_{cells['chain_code'].strip()}"
     sequence = cells.get("sequence", "").strip()
     spaced = len(sequence) > 1 and not sequence[1::2].strip()
@@ -46,7 +47,7 @@ def _in_our_terms(row: Row) -> Row:
     # A star that has a state stands for a rare residue, and not for a stop.
     if "*" in sequence and any(len(cells.get(column, "").strip()) == len(sequence) for column in ("ss8", "ss3")):
         cells["sequence"] = sequence.replace("*", "X")
-    if cells.keys() & {"dssp3", "dssp8"} and cells.get("disorder", "").strip().startswith(("0.0", "1.0")):
+    if cells.keys() & {"dssp3", "dssp8"} and _SPACED_BITS.match(cells.get("disorder", "").strip()):
         _use_netsurfp_masks(row, len(sequence))
     return row
 

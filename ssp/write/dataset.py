@@ -6,9 +6,9 @@ from typing import TypeAlias
 
 from ssp.core.cell_text import own_mask
 from ssp.core.errors import InputError
-from ssp.core.known_targets import ANGLE_MARK, known_target
+from ssp.core.known_targets import column_heading
 from ssp.core.records import Chain
-from ssp.core.targets import SS3, SS8, Angles, Target
+from ssp.core.targets import SS3, SS8
 from ssp.storage.files import PathLike
 from ssp.write.cells import as_text
 from ssp.write.table import write_table
@@ -60,18 +60,13 @@ def _label_columns(chains: Sequence[Chain]) -> list[list[Column]]:
     groups = []
     for name, target in targets.items():
         shown = (SS8, SS3) if target in (SS8, SS3) else (target,)
-        group: list[Column] = [(_heading(each), _cells(chains, each.name)) for each in shown]
+        group: list[Column] = [(column_heading(each), _cells(chains, each.name)) for each in shown]
         if name == shared:
             group.append(("mask", masks[name]))
         elif name in masks and masks[name] != masks[shared]:
             group.append((own_mask(name), masks[name]))
         groups.append(group)
     return groups
-
-
-def _heading(target: Target) -> str:
-    unknown_angle = isinstance(target, Angles) and not isinstance(known_target(target.name), Angles)
-    return target.name + ANGLE_MARK if unknown_angle else target.name
 
 
 def _cells(chains: Sequence[Chain], name: str) -> Iterator[str]:

@@ -2,9 +2,8 @@
 
 import csv
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
-from ssp.storage.files import PathLike, write_text
+from ssp.storage.files import PathLike, plain_suffix, write_text
 
 
 def write_table(
@@ -14,11 +13,9 @@ def write_table(
 
     ``title`` is lines to put above the header. The file appears whole or not at all.
     """
-    name = Path(path)
-    commas = ".csv" in (name.suffix.lower(), Path(name.stem).suffix.lower()) and name.suffix.lower() != ".tsv"
     with write_text(path) as stream:
         # Excel's "sep=;" speaks of the table that the title came from.
         stream.writelines(line for line in title if not line.lstrip('"').lower().startswith("sep="))
-        writer = csv.writer(stream, delimiter="," if commas else "\t", lineterminator="\n")
+        writer = csv.writer(stream, delimiter="," if plain_suffix(path) == ".csv" else "\t", lineterminator="\n")
         writer.writerow(headings)
         writer.writerows(rows)

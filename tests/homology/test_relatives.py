@@ -119,3 +119,37 @@ def test_a_split_does_not_trust_the_clusters_it_is_given():
 def test_one_family_cannot_be_split():
     with pytest.raises(ssp.InputError, match="one family"):
         ssp.split_chains([c for c in CHAINS if c.id[:4] in FAMILIES[1]])
+
+
+@pytest.mark.parametrize(
+    "sequence", ["GIGKFLKE", "AEAAAKEAAAKA", "DTASDAAAAAALTAANAKAAAELTAANAAAAAAATAR", "EEEEKKKKEEEERRRR" * 4]
+)
+def test_near_copies_are_related_whatever_mmseqs_finds(sequence, monkeypatch):
+    monkeypatch.setattr(mmseqs, "_align", lambda *_: iter(()))
+    first, copy, other = chain("a", sequence), chain("b", sequence[:5] + "W" + sequence[6:]), chain(*UNRELATED[0])
+    assert [c.cluster for c in ssp.cluster_chains([first, other, copy])] == ["c1", "c2", "c1"]
+    assert ssp.remove_homologues([first, other], [copy]) == [other]
+    assert ssp.count_homologues([first, other], [copy]) == 1
+
+
+def test_a_shared_tag_does_not_hide_a_later_hit():
+    query, stranger = UNRELATED[0].sequence, UNRELATED[1].sequence
+    tagged = "P" * 9 + query[30:58] + "P" * 9 + stranger
+    assert mmseqs.with_hit([query], [tagged], threads=1) == set()
+    assert mmseqs.with_hit([query], [tagged, mutant(query, 0.4)], threads=1) == {query}
+
+
+def test_a_large_family_is_not_aligned_pair_by_pair(monkeypatch):
+    ancestor = UNRELATED[0].sequence[:60]
+    members = [mutant(ancestor, 0.2, seed) for seed in range(600)]
+    strangers = [protein.sequence[:60] for protein in UNRELATED[1:]]
+    queries, align = [], mmseqs._align
+    monkeypatch.setattr(mmseqs, "_align", lambda asked, *rest: queries.extend(asked) or align(asked, *rest))
+    clustered = ssp.cluster_chains([chain("any", sequence) for sequence in members + strangers], threads=1)
+    assert [c.cluster for c in clustered] == ["c1"] * 600 + [f"c{n}" for n in range(2, 21)]
+    assert set(strangers) <= set(queries) and len(queries) < 100
+
+
+def test_many_peptides_go_through_the_prefilter():
+    assert mmseqs._all_pairs_are_cheaper(*[["A" * 12] * 1000] * 2)
+    assert not mmseqs._all_pairs_are_cheaper(*[["A" * 12] * 5000] * 2)

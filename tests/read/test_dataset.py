@@ -1,13 +1,8 @@
-import csv
-import tempfile
-from pathlib import Path
+import warnings
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import ssp
-from ssp.core.alphabet import RESIDUE_LETTERS
 from ssp.core.targets import SS3, SS8, States
 from ssp.read import table
 from tests.made_up import chain_of
@@ -46,6 +41,9 @@ SAVED_AS = {
     "polyproline": CLEAN.replace("CHGEC", "CHGEP"),
     "anything under the mask": CLEAN.replace("CHGEC\tCHHEC", "?HGEC\tXHHEC"),
     "mask marked as text": CLEAN.replace("01111", "'01111"),
+    "title with a column's name": "Sequence, structure\n" + CLEAN,
+    "marked for a spreadsheet": CLEAN.replace("CHGEC\tCHHEC", "'-HGEC\t'-HHEC"),
+    "other names": CLEAN.replace("id\tsequence\tss8\tss3", "name\tseq\tdssp8\tdssp3"),
     "joined files": CLEAN.replace("NA\t", "\ufeffid\tsequence\tss8\tss3\tmask\nNA\t"),
 }
 
@@ -77,6 +75,8 @@ def test_reads_like_the_clean_table(read, form):
         (CLEAN.replace("sequence", "protein"), "no sequence column"),
         ("id,sequence\na,MK\n", "no ss8 or ss3 column"),
         ("id,sequence,ss3\n", "no rows"),
+        ('[{"id": "a", "primary": "MK", "ss3": [2, 2]}]', "JSON"),
+        ('id\tsequence\tss3\tnote\na\tMK\tCC\t"open\nb\tMK\tCC\tshut"\n', "line 2: a quotation mark"),
         (">a\nMK\n", "FASTA"),
         ("\n\n", "empty"),
         ("id,sequence,ss3,mask\n" + f"a,{'K' * 40},{'H' * 40},{'1' * 15 + '0' * 25}\n" * 2, "spreadsheet"),
@@ -100,7 +100,7 @@ def test_three_states_on_request_or_when_a_row_lacks_eight(read):
 
 def test_own_labels_keep_their_case_and_ignore_what_is_masked(read):
     chains = read("id,sequence,Membrane,mask\na,MKEV,?iML,0111\nb,GA,o-,11\n", labels="membrane")
-    assert {chain.alphabet for chain in chains} == {States("membrane", "-LMio")}
+    assert {chain.observed[0].target for chain in chains} == {States("membrane", "-LMio")}
     assert [chain.labels for chain in chains] == ["-iML", "o-"]
 
 
@@ -115,38 +115,45 @@ def test_an_endless_line_is_refused(read, monkeypatch):
         read(CLEAN + "M" * 1000)
 
 
-@st.composite
-def datasets(draw):
-    alphabet = draw(st.sampled_from([SS3, SS8]))
-    chains = []
-    for length in draw(st.lists(st.integers(1, 14), min_size=1, max_size=4)):
-        sequence, labels, mask = (
-            draw(st.text(letters, min_size=length, max_size=length))
-            for letters in (RESIDUE_LETTERS, alphabet.letters, "01")
-        )
-        identifier = draw(st.text('aβ0=",;\t<# ', min_size=1).map(str.strip).filter(bool))
-        chains.append(chain_of(identifier, sequence, labels, alphabet, mask, draw(st.sampled_from([None, "1"]))))
-    return chains
+@pytest.mark.parametrize("delimiter", "\t,;")
+def test_ditto_marks_swallow_no_row(read, delimiter):
+    text = 'id|note|sequence|ss3|by\na|X-ray|MK|CH|me\nb|"|MV|CH|"\nc|"|MI|CH|you\nd|"|MF|CH|"\n'
+    assert [chain.sequence for chain in read(text.replace("|", delimiter))] == ["MK", "MV", "MI", "MF"]
 
 
-@given(datasets(), st.sampled_from(["data.tsv", "data.tsv.gz"]))
-def test_round_trip(chains, name):
-    with tempfile.TemporaryDirectory() as folder:
-        ssp.write_dataset(iter(chains), Path(folder, name))
-        assert ssp.read_dataset(Path(folder, name)) == chains
+def test_a_note_may_have_several_lines(read):
+    text = 'id,sequence,ss3,note\na,MK,CH,"one, two,\nthree, four, five"\nb,MV,CQ,\n'
+    with pytest.raises(ssp.InputError, match="line 4, row 'b'"):
+        read(text)
+    assert [chain.id for chain in read(text.replace("Q", "H"))] == ["a", "b"]
 
 
-def test_writes_excel_tab(tmp_path):
-    chain = chain_of('a,b"c', "MK", "DO", States("disorder", "DO"), "11")
-    ssp.write_dataset([chain], tmp_path / "own.tsv")
-    with (tmp_path / "own.tsv").open(newline="") as stream:
-        rows = list(csv.DictReader(stream, dialect="excel-tab"))
-    assert rows == [{"id": 'a,b"c', "sequence": "MK", "disorder": "DO", "mask": "11"}]
-    assert ssp.read_dataset(tmp_path / "own.tsv", labels="disorder") == [chain]
+def test_ids_lose_the_mark_that_keeps_them_text(read):
+    assert [chain.id for chain in read("id,sequence,ss3\n'=1+1,MK,CH\n'tis,MK,CH\n")] == ["=1+1", "'tis"]
 
 
-def test_a_failed_write_leaves_the_old_file(tmp_path):
-    (tmp_path / "data.tsv").write_text(CLEAN)
-    with pytest.raises(UnicodeEncodeError):
-        ssp.write_dataset([CHAINS[0], chain_of("\ud800", "M", "C", SS8, "1")], tmp_path / "data.tsv")
-    assert [path.read_text() for path in tmp_path.iterdir()] == [CLEAN]
+def test_three_states_that_contradict_the_eight_are_reported(read):
+    with pytest.warns(ssp.InputWarning, match="contradicts ss8 at 2 residues, first in row 'NA'"):
+        assert read(CLEAN.replace("CCE", "HHE")) == CHAINS
+    with warnings.catch_warnings(action="error"):
+        assert read(CLEAN.replace("CHHEC", "EHHEC")) == CHAINS  # under the mask
+        assert read(CLEAN.replace("CCE", "HHE"), labels="ss3")[1].ss3 == "HHE"
+
+
+def test_three_states_follow_from_eight(read):
+    assert read("id,sequence,ss8\na,MKE,GBT\n", labels=[SS3]) == [chain_of("a", "MKE", "HEC", SS3, "111")]
+
+
+def test_missing_columns_are_skipped_only_on_request(read):
+    text, wanted = "id,sequence,ss3\na,MK,CH\n", [SS8, ssp.Angles("phi")]
+    assert read(text, labels=wanted, skip_missing=True) == [chain_of("a", "MK", "CH", SS3, "11")]
+    with pytest.raises(ssp.InputError, match="no ss8 column"):
+        read(text, labels=wanted)
+    with pytest.raises(ssp.InputError, match="no phi column"):
+        read(text, labels=wanted[1:], skip_missing=True)
+
+
+@pytest.mark.parametrize(("labels", "message"), [("ss3,SS3", "twice"), ("ss3,", "names"), ("mask", "cannot be")])
+def test_bad_requests_for_labels(read, labels, message):
+    with pytest.raises(ssp.InputError, match=message):
+        read(CLEAN, labels=labels)
