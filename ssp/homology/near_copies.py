@@ -30,10 +30,12 @@ def group_near_copies(sequences: Sequence[str]) -> list[int]:
     >>> group_near_copies(["GIGKFLKEAK", "QQQQQQQQ", "GIGKFLWEAK", "QQQQQQQ"])
     [0, 1, 0, 1]
     """
-    parents = list(range(len(sequences)))
-    for first, *others in near_copies(sequences):
+    first_with: dict[str, int] = {}
+    parents = [first_with.setdefault(sequence, index) for index, sequence in enumerate(sequences)]
+    indices = list(first_with.values())
+    for first, *others in _near_copies(list(first_with)):
         for other in others:
-            low, high = sorted((root(parents, first), root(parents, other)))
+            low, high = sorted((root(parents, indices[first]), root(parents, indices[other])))
             parents[high] = low
     return [root(parents, index) for index in range(len(sequences))]
 
@@ -41,11 +43,11 @@ def group_near_copies(sequences: Sequence[str]) -> list[int]:
 def with_near_copy(queries: Sequence[str], targets: Sequence[str]) -> set[str]:
     """The queries that have a near-copy among the targets."""
     count = len(queries)
-    shared = (group for group in near_copies([*queries, *targets]) if max(group) >= count)
+    shared = (group for group in _near_copies([*queries, *targets]) if max(group) >= count)
     return {queries[index] for group in shared for index in group if index < count}
 
 
-def near_copies(sequences: Sequence[str]) -> Iterator[list[int]]:
+def _near_copies(sequences: Sequence[str]) -> Iterator[list[int]]:
     """Groups of indices, in each of which all are near-copies of each other. Groups may overlap."""
     return chain(_one_residue_apart(sequences), _substituted(sequences), _sharing_a_stretch(sequences))
 

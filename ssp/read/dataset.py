@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
-import numpy as np
-
 from ssp.core.cell_text import own_mask
 from ssp.core.errors import InputError, InputWarning
 from ssp.core.known_targets import ANGLE_MARK
@@ -54,8 +52,9 @@ def read_dataset(
     >>> chain.id, chain.sequence[:8], chain.ss8[:8], chain.ss3[:8]
     ('1A0J_A', 'IVGGYECR', 'CBSCEECC', 'CECCEECC')
     """
+    rows: list[Row] = []
+    chains: list[Chain] = []
     with table_lines(path) as lines:
-        rows, chains, wanted = [], [], list[tuple[Wanted, str]]()
         for row, chain in unlabelled_chains(labelled_rows(lines, display_name(path)), display_name(path)):
             if not chains:
                 wanted = _find_columns(row, _as_list(labels, row), skip_missing or labels is None)
@@ -84,6 +83,8 @@ def unlabelled_chains(rows: Iterable[Row], name: str) -> Iterator[tuple[Row, Cha
             raise _no_column(row, "sequence")
         if not row.id:
             raise row.error("it has no id")
+        if row.text("cluster") == '"':
+            raise row.error("its cluster is a ditto mark; write the cluster's name in every row")
         yield row, Chain(row.id, read_sequence(row), (), row.text("cluster") or None)
     if row is None:
         raise InputError(f"{name}: the table has a header but no rows")
@@ -195,7 +196,7 @@ def _warn_of_contradiction(rows: Sequence[Row], eight: list[Labels | None], thre
     differing, first = 0, None
     for row, fine, coarse in zip(rows, eight, three, strict=True):
         if fine and coarse and (reduced := fine.coarser) and reduced.values != coarse.values:
-            count = np.count_nonzero(replace(reduced, mask=coarse.mask).known != coarse.known)
+            count = int((replace(reduced, mask=coarse.mask).known != coarse.known).sum())
             differing, first = differing + count, first or (row if count else None)
     if first:
         message = (

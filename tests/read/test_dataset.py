@@ -77,6 +77,7 @@ def test_reads_like_the_clean_table(read, form):
         ("id,sequence,ss3\n", "no rows"),
         ('[{"id": "a", "primary": "MK", "ss3": [2, 2]}]', "JSON"),
         ('id\tsequence\tss3\tnote\na\tMK\tCC\t"open\nb\tMK\tCC\tshut"\n', "line 2: a quotation mark"),
+        ('id,sequence,ss3,cluster\na,MK,CC,kinases\nb,MV,CC,"\n', "row 'b': its cluster is a ditto mark"),
         (">a\nMK\n", "FASTA"),
         ("\n\n", "empty"),
         ("id,sequence,ss3,mask\n" + f"a,{'K' * 40},{'H' * 40},{'1' * 15 + '0' * 25}\n" * 2, "spreadsheet"),
