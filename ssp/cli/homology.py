@@ -74,13 +74,14 @@ def split(data: str, train_path: str, test_path: str, test_fraction: float, seed
 @_output
 @options.threads
 def remove(data: str, references: tuple[str, ...], output: str, threads: int | None) -> None:
-    """Remove the homologues of each REFERENCE, a FASTA file or a table."""
+    """Remove the homologues of each REFERENCE: FASTA, a table, or any other input of `ssp predict`."""
     from ssp.homology.relatives import remove_homologues
-    from ssp.homology.tables import read_chains, read_reference, write_chains
+    from ssp.homology.tables import read_chains, write_chains
+    from ssp.read.sequences.files import read_proteins
 
     with publishing({output: "table"}, inputs=[data, *references]):
         chains = read_chains(data)
-        reference = [record for path in references for record in read_reference(path)]
+        reference = [protein for path in references for protein in read_proteins(path)]
         kept = remove_homologues(chains, reference, threads=threads)
         if not kept:
             raise InputError("every chain is related to the reference, so nothing is left to write")

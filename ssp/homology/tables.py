@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
-from ssp.core.records import Chain, Protein
+from ssp.core.records import Chain
 from ssp.read.dataset import unlabelled_chains
-from ssp.read.fasta import read_fasta
 from ssp.read.published import labelled_rows
 from ssp.read.table import Row, table_lines
 from ssp.storage.files import PathLike, display_name
@@ -27,10 +26,6 @@ def read_chains(path: PathLike) -> list[ChainInTable]:
             ChainInTable(chain.id, chain.sequence, (), chain.cluster, row=row)
             for row, chain in unlabelled_chains(labelled_rows(lines, name), name)
         ]
-
-
-def read_reference(path: PathLike) -> list[Protein]:
-    return list(read_fasta(path))
 
 
 def write_chains(chains: Sequence[ChainInTable], path: PathLike) -> None:

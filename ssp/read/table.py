@@ -84,11 +84,11 @@ def read_table(path: PathLike) -> Iterator[Row]:
         yield from table_rows(lines, display_name(path))
 
 
-def table_rows(lines: Iterable[str], name: str, is_header: Callable[[list[str]], bool] | None = None) -> Iterator[Row]:
+def table_rows(lines: Iterable[str], name: str, is_header: Callable[[list[str]], float] | None = None) -> Iterator[Row]:
     """The rows below the header, which sets the delimiter.
 
-    The header is the first line whose column names pass ``is_header``. By default it is the line near the top that
-    has the most of our columns, with ``id`` or ``sequence`` among them.
+    ``is_header`` rates a line's column names, from 0 to 1 for certain. The header is the first certain line near the
+    top, or else the best. By default a header has ``id`` or ``sequence``, and the more of our columns the better.
     """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
     lines = iter(lines)
@@ -147,7 +147,7 @@ def _likeness_to_header(names: list[str]) -> float:
 
 
 def _find_header(
-    lines: Iterator[str], name: str, is_header: Callable[[list[str]], bool] | None
+    lines: Iterator[str], name: str, is_header: Callable[[list[str]], float] | None
 ) -> tuple[Header, str, list[str]]:
     """The header, its delimiter, and the lines that were read past it."""
     top: list[str] = []

@@ -1,8 +1,7 @@
 """A table with a column of sequences."""
 
 import re
-from collections.abc import Callable, Iterator
-from typing import cast
+from collections.abc import Iterator
 
 from ssp.core.errors import InputError
 from ssp.core.records import Protein
@@ -38,7 +37,7 @@ def is_table(stream: Previewed) -> bool:
 def read(stream: Previewed, checker: Checker) -> Iterator[Protein | None]:
     """Each row's protein, or None for one that is skipped."""
     lines = bounded_lines(stream, checker.name, MAX_LINE_CHARACTERS)
-    rows = table_rows(lines, checker.name, cast(Callable[[list[str]], bool], _likeness_to_header))
+    rows = table_rows(lines, checker.name, _likeness_to_header)
     sequence = ""
     for row in rows:
         if not sequence:
