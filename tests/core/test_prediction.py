@@ -8,6 +8,7 @@ from hypothesis import given
 
 from ssp.core.targets import SS3, SS8
 from tests.made_up import OWN_LABELS, made_up, prediction_of, predictions, with_states
+from tests.write.made_up_tracks import EVERYTHING, spelled, with_tracks
 
 
 def test_confidence_digits_are_psipreds_margin_capped_at_nine():
@@ -25,10 +26,10 @@ def test_three_states_are_sums_and_may_disagree_with_the_best_of_eight():
 
 @given(predictions((SS3, SS8, OWN_LABELS)))
 def test_segments_are_the_runs_of_the_labels(prediction):
-    runs = [(state, len(list(run))) for state, run in groupby(prediction.labels)]
+    runs = [(state, len(list(run))) for state, run in groupby(prediction.main.values)]
     assert [(state, end - start) for state, start, end, _ in prediction.segments] == runs
     for state, start, end, confidence in prediction.segments:
-        assert set(prediction.labels[start:end]) == {state}
+        assert set(prediction.main.values[start:end]) == {state}
         assert confidence == pytest.approx(prediction.confidence[start:end].mean(), abs=1e-5)
 
 
@@ -56,3 +57,20 @@ def test_own_labels_are_not_called_structure():
     assert (prediction.ss3, prediction.ss8) == ("", "")
     assert record.letter_annotations["topology"] == prediction.states
     assert {feature.type for feature in record.features} == {"REGION"}
+
+
+def test_a_seqrecord_has_uniprots_features_for_disorder_and_membranes():
+    ss8, *_, disorder, membrane = EVERYTHING
+    record = spelled({ss8: "CCCCCC", disorder: "000011", membrane: "SoHHii"}).to_seqrecord()
+    assert [(each.type, list(each.location), each.qualifiers["track"]) for each in record.features] == [
+        ("REGION", [4, 5], ["disorder"]),
+        ("SIGNAL", [0], ["membrane"]),
+        ("TRANSMEM", [2, 3], ["membrane"]),
+    ]
+
+
+def test_a_seqrecord_has_the_area_and_names_the_weights():
+    prediction = with_tracks(EVERYTHING)
+    record = prediction.to_seqrecord()
+    assert record.letter_annotations["asa"] == prediction.asa.tolist()
+    assert "weights 0123456789ab, int8" in record.annotations["comment"]

@@ -31,8 +31,9 @@ class TsvWriter(Writer[TextIO]):
             cells += [as_text(str(tracks[name].values)) if name in tracks else "" for name in group]
             cells.append(tracks[group[0]].confidence_digits)
         for style in self._further:
-            text = style.text(prediction) if style.letters else listed(style.numbers(prediction), style.places)
-            cells.append(as_text(text))
+            cells.append(
+                as_text(style.text(prediction)) if style.letters else listed(style.numbers(prediction), style.places)
+            )
         self._write_row(cells)
 
     def _write_row(self, cells: list[str]) -> None:

@@ -11,6 +11,7 @@ from ssp.core.targets import SS3, SS8
 from ssp.write.drawing.rows import CELL, COLUMNS, LEFT, WIDTH
 from ssp.write.formats.image import MAX_PNG_LENGTH
 from tests.made_up import OWN_LABELS, made_up, predictions, with_states, written
+from tests.write.made_up_tracks import spelled
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -63,3 +64,13 @@ def test_png_refuses_a_protein_past_its_limit(tmp_path):
 
 def test_a_notebook_shows_the_same_drawing():
     assert written(made_up(), "svg") in made_up()._repr_html_()
+
+
+def test_a_chart_of_angles_rises_and_falls_from_zero():
+    svg = written(spelled({ssp.Angles("phi"): np.float32([-178, 178, 92])}), "svg")
+    assert '<path d="M0 -8V0h10V-16h10V-12h10V-8z"' in svg
+
+
+def test_the_name_of_a_users_target_stays_text():
+    svg = written(spelled({ssp.Angles("<a>&\x01"): np.float32([0, 90])}), "svg")
+    assert "<a>&\ufffd" in [node.text for node in ElementTree.fromstring(svg).iter()]

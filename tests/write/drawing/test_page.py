@@ -8,6 +8,7 @@ from selenium.webdriver.support.ui import WebDriverWait
 import ssp
 from ssp.core.targets import SS8
 from tests.made_up import AWKWARD_IDS, OWN_LABELS, made_up, needs
+from tests.write.made_up_tracks import EVERYTHING, TINY, with_tracks
 
 pytestmark = needs("chromium", "chromedriver")
 
@@ -117,3 +118,21 @@ def test_ids_and_labels_full_of_markup_stay_text(page):
     assert list(page.hover(3)[1])[: len(OWN_LABELS)] == list(OWN_LABELS.letters)
     assert page.all("img") == []
     assert len(page.all("script:not([data-id])")) == 1
+
+
+def test_hover_gives_every_further_track(page):
+    p = with_tracks(EVERYTHING[::-1])
+    page.open(p)
+    _, values = page.hover(85)
+    assert (values["membrane"], values["8 states"]) == (p.membrane[85], p.ss8[85])
+    for name in ["rsa", "phi", "psi", "disorder"]:
+        assert float(values[name]) == pytest.approx(getattr(p, name)[85], abs=0.0051)
+
+
+def test_a_model_of_numbers_alone_has_a_page(page):
+    p = with_tracks([TINY])
+    page.open([p, p])
+    assert page.texts("#list .length") == ["100", "100"]
+    title, values = page.hover(3)
+    assert (title, list(values)) == (f"{p.sequence[3]}4", ["ambiguity", "tiny"])
+    assert float(values["tiny"]) == pytest.approx(p.states[3], rel=0.01)

@@ -59,3 +59,20 @@ def test_hhmake_reads_a_lone_eight_state_prediction(tmp_path):
 @needs("hhmake")
 def test_hhmake_reads_an_alignment_with_gaps_and_insertions_in_the_query(tmp_path, pooled):
     assert hhmake_records(pooled, tmp_path)["ss_pred"] == "CHHH-CEE"
+
+
+@needs("hhmake")
+@pytest.mark.parametrize(
+    ("id", "name"),
+    [("aa_1", "_aa_1"), ("ss_pred", "_ss_pred"), ("sa_x", "_sa_x"), ("fam_consensus.1", "fam-consensus.1")],
+)
+def test_hhmake_reads_a_query_whose_name_it_would_take_for_something_else(tmp_path, id, name):
+    prediction = made_up(id)
+    records = hhmake_records(prediction, tmp_path)
+    assert (records[name], records["ss_pred"]) == (prediction.sequence, prediction.ss3)
+
+
+def test_a_consensus_above_its_alignment_keeps_its_name(pooled):
+    query, relative = pooled.alignment.rows
+    alignment = replace(pooled.alignment, rows=[query._replace(header="fam_consensus"), relative])
+    assert "\n>fam_consensus\n" in written(replace(pooled, alignment=alignment), "a3m")

@@ -7,8 +7,10 @@ from Bio import Align, AlignIO, SeqIO
 from hypothesis import given
 
 import ssp
-from ssp.core.targets import SS8
+from ssp.core.known_targets import DISORDER, MEMBRANE
+from ssp.core.targets import SS3, SS8
 from tests.made_up import AWKWARD_IDS, OWN_LABELS, made_up, needs, predictions, with_states, written
+from tests.write.made_up_tracks import EVERYTHING, spelled, with_tracks
 
 
 @given(predictions())
@@ -29,11 +31,13 @@ def test_gff3_features_spell_the_prediction(prediction):
 
 
 @needs("gt")
-@pytest.mark.parametrize("alphabet", [SS8, OWN_LABELS])
-def test_genometools_accepts_gff3_with_awkward_and_repeated_ids(tmp_path, alphabet):
+@pytest.mark.parametrize("targets", [[OWN_LABELS], [*EVERYTHING, OWN_LABELS]])
+def test_genometools_accepts_gff3_with_awkward_and_repeated_ids(tmp_path, targets):
     ids = [*AWKWARD_IDS, "twice", "twice", "twice.2"]
     with pytest.warns(ssp.InputWarning, match="twice became twice.2"):
-        ssp.write_predictions([made_up(id, 20 + n, alphabet) for n, id in enumerate(ids)], tmp_path / "p.gff3")
+        ssp.write_predictions(
+            [with_tracks(targets, id, 20 + n, seed=n) for n, id in enumerate(ids)], tmp_path / "p.gff3"
+        )
     check = subprocess.run(
         ["gt", "gff3validator", "-typecheck", "so", tmp_path / "p.gff3"], capture_output=True, text=True
     )
@@ -61,3 +65,35 @@ def test_biopython_reads_a_stockholm_block_for_each_protein():
     assert [block.sequences[0].letter_annotations["secondary structure"] for block in blocks] == [
         p.ss3 for p in originals
     ]
+
+
+def test_gff3_marks_disordered_regions_membrane_segments_and_the_signal_peptide():
+    p = spelled({SS3: "CCCCCCCCCC", DISORDER: "1100000011", MEMBRANE: "SSooHHiiBB"})
+    assert [line.split("\t")[2:5] for line in written(p, "gff3").splitlines() if line[0] != "#"] == [
+        ["peptide_coil", "1", "10"],
+        ["intrinsically_unstructured_polypeptide_region", "1", "2"],
+        ["intrinsically_unstructured_polypeptide_region", "9", "10"],
+        ["signal_peptide", "1", "2"],
+        ["transmembrane_helix", "5", "6"],
+        ["transmembrane_polypeptide_region", "9", "10"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("id", "name", "start"),
+    [
+        ("MYG_PHYMC/27-86", "MYG_PHYMC", "27"),
+        ("a/b/1-40", "a/b", "1"),
+        ("a/86-27", "a/86-27", "1"),
+        ("a/0-39", "a/0-39", "1"),
+        ("a/27-86b", "a/27-86b", "1"),
+    ],
+)
+def test_jalview_gets_the_name_and_the_start_that_it_reads_from_a_ranged_id(id, name, start):
+    assert f"\nSEQUENCE_REF\t{name}\t{start}\n" in written(made_up(id), "jalview")
+
+
+def test_biopython_reads_stockholm_with_further_tracks():
+    p = with_tracks(EVERYTHING)
+    (row,) = AlignIO.read(io.StringIO(written(p, "stockholm")), "stockholm")
+    assert (row.letter_annotations["secondary_structure"], row.letter_annotations["GR:membrane"]) == (p.ss3, p.membrane)
