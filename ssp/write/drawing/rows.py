@@ -1,5 +1,6 @@
 """A protein in rows: a ruler, the cartoon, lines of letters, and charts of numbers."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -46,8 +47,9 @@ class _Chart:
         self, caption: str, values: NDArray[np.float32], span: tuple[float, float], height: int, colour: str = ""
     ) -> None:
         self.caption, self.height, self._colour = caption, height, colour
-        low, self._top = span
-        shares = (np.append(values, np.float32(0)) - low) / (self._top - low or 1)
+        low, high = span
+        self._top = re.sub(r"e\+?(-?)0*", r"e\1", f"{high:.3g}")  # 8.31e+04 would not fit the margin
+        shares = (np.append(values, np.float32(0)) - low) / (high - low or 1)
         *bars, self._zero = np.rint(shares.clip(0, 1) * height).astype(int).tolist()
         self._steps = [_STEPS[bar] for bar in bars]
 
@@ -62,7 +64,7 @@ class _Chart:
             f'<g transform="translate(0 {baseline})">'
             f'<path d="M0 {-height}h{width}v{height}H0z" fill="#f6f7f9"/>{_paths(outlines)}'
             f'<path d="M0 0h{width}v1H0z" fill="{RULE}"/>{_caption(self.caption, 4 - height // 2)}'
-            f'<text x="{width + 4}" y="{6 - height}" font-size="8">{self._top:.3g}</text></g>'
+            f'<text x="{width + 4}" y="{6 - height}" font-size="8">{self._top}</text></g>'
         )
 
 
