@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ssp.core.known_targets import column_heading
 from ssp.core.prediction import Prediction
 from ssp.core.targets import SS3, SS8, States, Target
 
@@ -238,7 +239,8 @@ def _style(target: Target, alone: bool) -> Style:
     named = _BY_NAME_AND_LETTERS.get((name, letters))
     if named and (named.group or not (alone and letters)):
         return named
-    aliases = {format: f"{name}_track" for format, names in _RESERVED.items() if name in names}
+    aliases = {"tsv": column_heading(target)}
+    aliases |= {format: f"{name}_track" for format, names in _RESERVED.items() if name in names}
     if isinstance(classes, str):
         states = {
             letter: StateStyle(letter, *hue, "box", UNSPECIFIC_TERM, "REGION")

@@ -30,7 +30,7 @@ def assert_shows(found, p, name):
     if isinstance(values, str):
         assert "".join(found) == values
     else:
-        assert np.float64(found) == pytest.approx(values, abs=np.ptp(values) / 1000)
+        assert np.float64(found) == pytest.approx(values, abs=float(np.ptp(values)) / 1000)
 
 
 @given(models)

@@ -121,7 +121,7 @@ def test_a_tsv_of_numbers_and_angles_is_training_data(tmp_path):
     for track in p.predicted[:-1]:
         labels = chain.labels_of(track.target.name)
         assert type(labels.target) is type(track.target)
-        assert labels.values == pytest.approx(track.values, abs=np.ptp(track.values) / 5000)
+        assert labels.values == pytest.approx(track.values, abs=float(np.ptp(track.values)) / 5000)
     assert chain.labels_of("membrane").values == p.membrane
 
 
