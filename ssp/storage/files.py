@@ -112,7 +112,7 @@ def text_writer(place: str | Path, path: str) -> Iterator[TextIO]:
 
 class _Reader(io.RawIOBase):
     def __init__(self, readinto: Callable[[Any], int]) -> None:
-        self.readinto = readinto  # type: ignore[method-assign, assignment]
+        self.readinto = readinto  # type: ignore[method-assign]
 
     def readable(self) -> bool:
         return True
