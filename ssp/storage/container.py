@@ -142,7 +142,9 @@ def read_json(parent: h5py.HLObject, name: str = "about") -> Any:
 def write_array(parent: h5py.Group, name: str, array: np.ndarray) -> None:
     """With a checksum, so that damage is an error and not a wrong result."""
     if array.ndim and array.size:
-        parent.create_dataset(name, data=array, chunks=array.shape, **CHECKED)
+        # Weights load sooner without deflation, and read_arrays notices if such a matrix has become zeros.
+        checks = {"fletcher32": True} if array.ndim > 1 and array.any() else CHECKED
+        parent.create_dataset(name, data=array, chunks=array.shape, **checks)
         return
     # A lone number cannot be chunked, so it goes into the metadata.
     compact = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
@@ -160,7 +162,7 @@ def write_arrays(parent: h5py.Group, name: str, arrays: Mapping[str, np.ndarray]
 def read_arrays(group: h5py.Group) -> dict[str, np.ndarray]:
     arrays = {key: dataset[()] for key, dataset in group.items()}
     for key, array in arrays.items():
-        # Format 1 has only Fletcher-32, which zeros pass. No trained matrix is all zeros.
+        # Zeros pass Fletcher-32. A matrix of true zeros is deflated, and format 1's trained ones are never zero.
         if array.ndim > 1 and array.size and not (array.flat[0] or array.any() or group[key].compression):
             raise DamagedFile(f"{key} was never written")
     return arrays

@@ -14,7 +14,13 @@ from ssp.storage.container import NewerFile, append_rows, create_container, open
 from tests.made_up import made_up
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format1"
-ARRAYS = {"matrix": np.eye(9), "zeros": np.zeros((2, 2)), "number": np.array(3.5), "none": np.zeros(0)}
+ARRAYS = {
+    "matrix": np.eye(9),
+    "vector": np.ones(3),
+    "zeros": np.zeros((2, 2)),
+    "number": np.array(3.5),
+    "none": np.zeros(0),
+}
 
 
 @pytest.fixture
@@ -68,14 +74,10 @@ def test_changed_text_is_damage(path):
         read(path)
 
 
-@pytest.mark.parametrize("stored", ["new", "format 1"])
-def test_a_chunk_of_zeros_is_damage(path, stored):
-    if stored == "format 1":
-        with h5py.File(path, "r+") as file:
-            del file["arrays/matrix"]
-            file.create_dataset("arrays/matrix", data=np.eye(9), chunks=(9, 9), fletcher32=True)
+@pytest.mark.parametrize("name", ["matrix", "vector"])
+def test_a_chunk_of_zeros_is_damage(path, name):
     with h5py.File(path) as file:
-        chunk = file["arrays/matrix"].id.get_chunk_info(0)
+        chunk = file["arrays"][name].id.get_chunk_info(0)
     with path.open("r+b") as raw:
         raw.seek(chunk.byte_offset)
         raw.write(bytes(chunk.size))
