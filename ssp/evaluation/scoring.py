@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ssp.compute.progress import progress
 from ssp.core.errors import InputError
+from ssp.core.known_targets import known_target
 from ssp.core.prediction import Prediction
 from ssp.core.records import Chain, Protein
 from ssp.core.targets import SS3, SS8, Target
@@ -172,7 +173,8 @@ def _label_names(tracks: Collection[str], chains: Sequence[Chain]) -> dict[str, 
     labelled = _with_coarser(_labelled_targets(chains))
     if shared := {name: name for name in tracks if name in labelled}:
         return shared
-    if len(tracks) == len(labelled) == 1 and SS3.name not in (*tracks, *labelled):
+    both = [*tracks, *labelled]
+    if len(both) == 2 and SS3.name not in both and not all(map(known_target, both)):
         return dict(zip(tracks, labelled, strict=True))
     raise InputError(
         f"the predictions are of {', '.join(tracks)}, but the chains are labelled with {', '.join(labelled)}"

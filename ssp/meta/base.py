@@ -111,7 +111,7 @@ class Estimator(Parameters, ABC):
 
     random_state: Seed = None
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, *, sample_weight: ArrayLike | None = None) -> Self:
         """Learn from inputs of shape (rows, features), which need no scaling. A row of weight 0 is left out."""
         self._fit(self._problem(X, y, sample_weight), check_random_state(self.random_state))
         return self

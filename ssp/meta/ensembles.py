@@ -254,8 +254,7 @@ class _CrossValidation(_SideBySide):
             groups = column_or_1d(groups)[counted]
         unlabelled = None if X_unlabelled is None else self._checked_inputs(X_unlabelled)
         self._fit(problem, check_random_state(self.random_state), unlabelled, groups)
-        folds, self.folds_ = self.folds_, np.full(len(counted), -1)
-        self.folds_[counted] = folds
+        self.folds_: np.ndarray = np.where(counted, self.folds_[counted.cumsum() - 1], -1)
         return self
 
     def _fit(

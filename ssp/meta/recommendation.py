@@ -42,7 +42,7 @@ class _Recommended(Estimator):
         shared = {"error": problem.deviance, "random_state": draw_seed(rng)}
         mixtures = [
             self._mixture(self.network, n_experts=self.n_estimators, gamma=gamma, **shared).fit(
-                problem.inputs, problem.y, problem.weights
+                problem.inputs, problem.y, sample_weight=problem.weights
             )
             for gamma in gammas.tolist()
         ]

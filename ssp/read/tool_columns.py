@@ -12,8 +12,10 @@ from ssp.read.tool_records import Record
 from ssp.storage.files import compression_of
 from ssp.write.cells import without_mark
 
-CSV_HEADER = re.compile(r'^[^\w\n]*id"?([,;\t]) ?"?seq"?\1 ?"?n"?\1', re.IGNORECASE | re.MULTILINE)
-PORTER_HEADER = re.compile(r"^#\s+AA\s+SS\s", re.MULTILINE)
+_CSV_KEYS = ("id", "seq", "n")
+# A line that has each of the keys as a cell.
+CSV_HEADER = re.compile("(?im)^" + "".join(rf'(?=(?:.*[,;\t])?[ "]*{key}[ "]*(?:[,;\t]|$))' for key in _CSV_KEYS))
+PORTER_HEADER = re.compile(r"(?m)^#\s*(?:\w+\s+)?(?i:AA\s+SS)\s")
 
 _SS2_LETTERS = "CHE"
 _SS2_ZERO = 0.0005
@@ -48,9 +50,9 @@ def read_vertical(lines: Iterable[str], name: str) -> Iterator[Record]:
 
     for number, line in enumerate(lines, start=1):
         fields = line.split()
-        if PORTER_HEADER.match(line):
+        if header := PORTER_HEADER.match(line):
             yield from record()
-            letters, zero = _letters_of_header(fields[3:], f"{name}, line {number}"), _SS2_ZERO / 10
+            letters, zero = _letters_of_header(line[header.end() :].split(), f"{name}, line {number}"), _SS2_ZERO / 10
         if not fields or fields[0].startswith("#"):
             continue
         if not _is_residue_line(fields, letters):
@@ -86,19 +88,24 @@ def _is_residue_line(fields: list[str], letters: str) -> bool:
 def read_residue_csv(lines: Iterable[str], name: str) -> Iterator[Record]:
     """NetSurfP 3.0 quotes nothing, so the commas of a FASTA header end up among its cells."""
     numbered = enumerate(lines, start=1)
-    header = next(filter(None, (CSV_HEADER.match(line) for _, line in numbered)))
-    delimiter = header[1]
-    headings = ["id", "seq", "n", *map(without_mark, map(str.strip, _cells(header.string[header.end() :], delimiter)))]
+    header = next(line for _, line in numbered if CSV_HEADER.match(line))
+    delimiter = max(",;\t", key=header.count)
+    header_cells = _cells(header, delimiter)
+    headings = list(map(without_mark, header_cells))
+    id, residue, position = keys = [[*map(str.lower, headings), key].index(key) for key in _CSV_KEYS]
+    if max(keys) == len(headings):
+        raise InputError(f"{name}: the header's quotation marks or separators are misplaced")
     rows: list[list[str]] = []
     where = name
     for number, line in numbered:
         cells = _cells(line, delimiter)
-        if not any(cells) or CSV_HEADER.match(line):
+        if not any(cells) or cells == header_cells:
             continue
-        if (surplus := len(cells) - len(headings)) < 0 or len(cells[surplus + 1].strip()) != 1:
+        if (surplus := len(cells) - len(headings)) > 0:
+            cells[id : id + surplus + 1] = [delimiter.join(cells[id : id + surplus + 1])]
+        if surplus < 0 or len(cells[residue]) != 1:
             raise InputError(f"{name}, line {number}: it is not the header's {len(headings)} cells of one residue")
-        cells[: surplus + 1] = [delimiter.join(cells[: surplus + 1])]
-        if rows and (cells[0] != rows[0][0] or cells[2] == rows[0][2]):
+        if rows and (cells[id] != rows[0][id] or cells[position] == rows[0][position]):
             yield _csv_record(where, headings, rows)
             rows = []
         if not rows:
@@ -109,26 +116,24 @@ def read_residue_csv(lines: Iterable[str], name: str) -> Iterator[Record]:
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
-    line = line.rstrip("\r\n")
-    return (
-        next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) if '"' in line else line.split(delimiter)
-    )
+    quoted = '"' in line
+    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) if quoted else line.split(delimiter)
+    return list(map(str.strip, cells))
 
 
 def _csv_record(where: str, headings: list[str], rows: list[list[str]]) -> Record:
     cells: dict[str, list[str]] = {}
     scores: dict[str, dict[str, Sequence[str]]] = {}
-    _, residues, _, *columns = zip(*rows, strict=True)
-    for heading, column in zip(headings[3:], columns, strict=True):
-        # Within one residue's cell, a comma beside digits can only be a decimal one.
-        items = [item.strip().replace(",", ".") if len(item) > 1 else item for item in column]
+    for heading, column in zip(headings, zip(*rows, strict=True), strict=True):
+        # A comma among the digits of one number can only be a decimal one.
+        items = [item.replace(",", ".") if len(item) > 1 and heading.lower() != "id" else item for item in column]
         if match := _PROBABILITY.fullmatch(heading):
             track = _track_name(match[1])
             scores.setdefault(track, {})[match[2].upper() if track in _NETSURFP_NAMES.values() else match[2]] = items
-        else:
+        elif heading:
             cells[_track_name(heading)] = items
-    id, *_ = without_mark(rows[0][0].strip()).lstrip(">").split() or [""]
-    return Record(where, id, "".join(map(str.strip, residues)), cells, scores)
+    id, *_ = without_mark(cells["id"][0]).lstrip(">").split() or [""]
+    return Record(where, id, "".join(cells["seq"]), cells, scores)
 
 
 def _track_name(heading: str) -> str:

@@ -41,7 +41,8 @@ _FORMATS = (
     _Format(r"\A\s*##gff-version", tool_strings.read_gff3),
     # PSIPRED's first pass, and any ss2 that has lost its header.
     _Format(r"\A\s*1 +[A-Za-z] +[CHEche] +[0-9.]+ ", tool_columns.read_vertical),
-    _Format(r"(?im)^\W*(id|name|sequence)\W*[,;\t]", tool_strings.read_rows),
+    # Our own table. Any other in a folder could be the labels themselves.
+    _Format(r"\Aid\tsequence\t.*\bconfidence\b", tool_strings.read_rows),
     _Format(r"\A\s*>", tool_strings.read_state_fasta),
 )
 
@@ -122,7 +123,6 @@ def _read_records(path: PathLike) -> list[Record]:
     with table_lines(path) as raw:
         lines = (line.lstrip("\ufeff") for line in raw)  # as in files that were joined with cat
         top = list(islice(lines, _LINES_TO_TELL))
-        # The reader of tables knows more ways to spell a header, and says what is wrong with one.
         read = format.read if (format := _format_of(top, path)) else tool_strings.read_rows
         return list(read(chain(top, lines), display_name(path)))
 

@@ -76,7 +76,7 @@ class Record(NamedTuple):
 
     def _track(self, name: str, target: Target) -> StatedTrack:
         cell = self.cells[name]
-        length = len(self.sequence) or _length_of(cell)
+        length = len(self.sequence.upper()) or _length_of(cell)
         if not isinstance(cell, str):
             one_each = isinstance(target, States) and max(map(len, cell)) == 1
             cell = "".join(item or " " for item in cell) if one_each else ",".join(cell)

@@ -167,6 +167,17 @@ def test_a_model_predicts_only_the_chains_that_it_is_scored_on():
     assert (scores.chains, scores.trained_on) == (3, 3)
 
 
+def test_a_lone_target_takes_a_column_of_the_users_own_but_not_another_known_one():
+    predictions, chains = simulate(PHI, chains=2)
+
+    def named(name):
+        return [replace(c, observed=(replace(c.observed[0], target=ssp.Angles(name)),)) for c in chains]
+
+    assert ssp.score_predictions(predictions, named("phi_nmr")).mae == ssp.score_predictions(predictions, chains).mae
+    with pytest.raises(ssp.InputError, match="of phi, but the chains are labelled with psi"):
+        ssp.score_predictions(predictions, named("psi"))
+
+
 def test_letters_are_the_tracks_and_not_the_likeliest():
     class Smooth(ssp.States):
         def values(self, probabilities):

@@ -109,8 +109,9 @@ NETSURFP_ROWS = (
         f"{NETSURFP}\n{NETSURFP_ROWS.format('b')}".replace("\n", "\r\n"),
         f"{NETSURFP.replace(',', ', ')}\n{NETSURFP_ROWS.format('>b kinase, putative')}" * 2,
         f"\ufeff{NETSURFP}\n{NETSURFP_ROWS.format('b')}".replace(",", ";").replace(".", ","),
+        "".join(" ,".join(line.split(",")[::-1]) + ",\n" for line in [NETSURFP, *NETSURFP_ROWS.format("b").split()]),
     ],
-    ids=["2.0", "3.0", "spreadsheet"],
+    ids=["2.0", "3.0", "spreadsheet", "rearranged"],
 )
 def test_netsurfp(score, text):
     labels = [(RSA, np.float32([0.6, 0.1])), (PHI, np.float32([170, 60])), (DISORDER, "10")]
@@ -155,6 +156,12 @@ def test_a_folder_is_read_in_the_format_that_holds_most(tmp_path):
     (tmp_path / "b.horiz").write_text("Conf: 99\nPred: EC\n  AA: GW\n")
     (tmp_path / "b.png").write_bytes(b"\x89PNG\xff")
     assert ssp.evaluate_file(tmp_path, CHAINS[1:]).q3 == 100
+
+
+def test_labels_in_a_folder_are_not_taken_for_predictions(tmp_path):
+    ssp.write_dataset(CHAINS, tmp_path / "labels.tsv")
+    (tmp_path / "states.fasta").write_text(">a\nCCC\n>b\nCC\n")
+    assert ssp.evaluate_file(tmp_path, CHAINS).q3 == 40
 
 
 @pytest.mark.parametrize(
