@@ -25,7 +25,7 @@ def made_up_set(*targets):
     for seed, (id, length) in enumerate([("sp|P1|A", 130), ("=1+1", 60), ("fam/27-37", 11), ("x;y%41", 1)]):
         first, second = ([made_up(id, length, target, seed + s) for target in targets] for s in (0, 10))
         predictions.append(replace(first[0], predicted=tuple(each.predicted[0] for each in first)))
-        observed = (ssp.Labels(each.alphabet, each.states, "1" * length) for each in second)
+        observed = (ssp.Labels(each.predicted[0].target, each.states, "1" * length) for each in second)
         chains.append(ssp.Chain(id, first[0].sequence, tuple(observed)))
     return predictions, chains
 
