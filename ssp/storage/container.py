@@ -149,6 +149,7 @@ def write_array(parent: h5py.Group, name: str, array: np.ndarray) -> None:
     # A lone number cannot be chunked, so it goes into the metadata.
     compact = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
     compact.set_layout(h5py.h5d.COMPACT)
+    compact.set_obj_track_times(False)  # the same content should give the same bytes
     space, element = h5py.h5s.create_simple(array.shape), h5py.h5t.py_create(array.dtype, logical=True)
     h5py.Dataset(h5py.h5d.create(parent.id, name.encode(), element, space, compact))[...] = array
 

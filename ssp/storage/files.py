@@ -36,11 +36,6 @@ def plain_suffix(path: PathLike) -> str:
     return Path(Path(path).stem if compression_of(path) else path).suffix.lower()
 
 
-def same_file(first: PathLike, second: PathLike) -> bool:
-    """Neither has to exist. ``-`` is a standard stream, and no file."""
-    return "-" not in (first, second) and os.path.realpath(first) == os.path.realpath(second)
-
-
 @contextmanager
 def open_text(path: PathLike) -> Iterator[TextIO]:
     """Read UTF-8 text, compressed or not, with any line ends. ``-`` is standard input.

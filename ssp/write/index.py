@@ -6,6 +6,7 @@ import os
 import re
 from collections import defaultdict, deque
 from collections.abc import Collection, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -50,7 +51,7 @@ def read_index(folder: Path) -> Index:
     path = folder / INDEX_NAME
     if not path.exists():
         return {}
-    index = defaultdict(list)
+    index: defaultdict[str, list[Identity]] = defaultdict(list)
     present = set(os.listdir(folder))  # noqa: PTH208
     try:
         with path.open(encoding="utf-8-sig", newline="") as text:
@@ -59,17 +60,20 @@ def read_index(folder: Path) -> Index:
                 raise foreign_file(path)
             for id, name, *hashed in (row for row in rows if len(row) > 1 and row[1] in present):
                 known = header == _HEADER and hashed
-                index[name].append(Identity(without_mark(id), hashed[0]) if known else _identify(id, folder / name))
+                index[name] += [Identity(without_mark(id), hashed[0])] if known else _identify(id, folder / name)
     except (UnicodeError, csv.Error) as error:
         raise foreign_file(path) from error
     return dict(index)
 
 
-def _identify(id: str, path: Path) -> Identity:
+def _identify(id: str, path: Path) -> list[Identity]:
+    if path.suffix == ".tsv":
+        with path.open(encoding="utf-8", errors="replace") as table:
+            return [Identity.of(*f"{row}\t".split("\t")[:2]) for row in islice(table, 1, None)] or [Identity(id, "")]
     if path.suffix not in _RESIDUES:
-        return Identity(id, "")
+        return [Identity(id, "")]
     residues = _RESIDUES[path.suffix].findall(path.read_text(encoding="utf-8", errors="replace"))
-    return Identity.of(id, "".join(residues).replace("-", "").upper())
+    return [Identity.of(id, "".join(residues).replace("-", "").upper())]
 
 
 def write_index(index: Index, path: Path) -> None:

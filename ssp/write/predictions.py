@@ -49,11 +49,11 @@ def write_predictions(
         first = None
         for prediction in [predictions] if isinstance(predictions, Prediction) else predictions:
             if first is None:
-                first = prediction
-                check_targets(outputs, _targets(first))
+                first, targets = prediction, _targets(prediction)
+                check_targets(outputs, targets)
             if prediction.origin != first.origin:
                 raise InputError(f"one output cannot hold both ({first.origin}) and ({prediction.origin})")
-            if _targets(prediction) != _targets(first):
+            if _targets(prediction) != targets:
                 raise InputError("one output cannot hold both of two models that predict different things")
             for sink in sinks:
                 sink.add(prediction)

@@ -44,6 +44,11 @@ def test_arrays_come_back_even_while_h5py_has_the_file_open(path):
         assert file.attrs["format"] == "ssp toy"
 
 
+def test_nothing_is_stamped_with_the_time(path):
+    with h5py.File(path) as file:
+        assert not any(h5py.h5g.get_objinfo(array.id).mtime for array in file["arrays"].values())
+
+
 def virtual(file):
     layout = h5py.VirtualLayout((1,), "f4")
     layout[:] = h5py.VirtualSource("other.h5", "x", (1,))

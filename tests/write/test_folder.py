@@ -105,6 +105,13 @@ def test_a_folder_whose_index_has_no_hashes_stays_usable(tmp_path, format):
     assert index(tmp_path) == [("a", f"a.{format}"), ("b", f"b.{format}"), ("b", f"b~2.{format}")]
 
 
+def test_a_table_in_an_index_without_hashes_is_known_by_its_rows(tmp_path):
+    ssp.write_predictions(made_up("a"), tmp_path / "predictions.tsv")
+    (tmp_path / "index.tsv").write_text("id\tfile\n\tpredictions.tsv\n")
+    ssp.write_predictions([made_up("a"), made_up("b")], tmp_path, format=["tsv", "ss2"])
+    assert [id for id, name in index(tmp_path) if name == "predictions.tsv"] == ["a", "b"]
+
+
 def test_a_folder_and_a_file_cannot_share_a_name(tmp_path):
     with pytest.raises(ssp.InputError, match="named twice"):
         ssp.write_predictions(made_up("a"), tmp_path, tmp_path / "a.ss2", format=["ss2", "tsv"])
