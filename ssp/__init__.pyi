@@ -16,6 +16,8 @@ from .evaluation import compare as compare
 from .evaluation import evaluate as evaluate
 from .evaluation import evaluate_file as evaluate_file
 from .evaluation import score_predictions as score_predictions
+from .encoders import Encoder as Encoder
+from .encoders import register_encoder as register_encoder
 from .homology.relatives import cluster_chains as cluster_chains
 from .homology.relatives import count_homologues as count_homologues
 from .homology.relatives import remove_homologues as remove_homologues

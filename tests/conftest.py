@@ -4,13 +4,12 @@ import sys
 
 import numpy as np
 import pytest
-from huggingface_hub import try_to_load_from_cache
 from hypothesis import settings
 
 import ssp
 from ssp.core.alphabet import AMINO_ACIDS
 from ssp.core.targets import SS8
-from ssp.encoders.esm_weights import CHECKPOINTS, esm_spec, find_weights
+from ssp.encoders.esm_weights import CHECKPOINTS, downloaded_weights, find_weights
 from ssp.storage.locations import bundled
 from tests.made_up import chain_of
 
@@ -47,11 +46,10 @@ def needs_weights():
     def check(name):
         if name not in CHECKPOINTS:
             return
-        repository, revision, *_ = CHECKPOINTS[name]
-        if not (IN_CI or name == "esm2-8m" or try_to_load_from_cache(repository, "model.safetensors", None, revision)):
+        if not (IN_CI or name == "esm2-8m" or downloaded_weights(CHECKPOINTS[name])):
             pytest.skip(f"{name} is not downloaded")
         try:
-            find_weights(esm_spec(name), None)
+            find_weights(CHECKPOINTS[name], None)
         except ssp.SetupError as error:
             pytest.skip(str(error))
 
@@ -78,36 +76,10 @@ def rule_chains():
 
 
 @pytest.fixture(scope="session")
-def random_esm(tmp_path_factory):
-    """transformers' ESM-2 in the shape of esm2-8m with random weights, and a folder that holds them."""
-    import torch
-    import transformers
-    from safetensors.torch import save_file
-
-    torch.manual_seed(0)
-    config = transformers.EsmConfig(
-        vocab_size=33,
-        hidden_size=320,
-        num_hidden_layers=6,
-        num_attention_heads=20,
-        intermediate_size=1280,
-        position_embedding_type="rotary",
-        token_dropout=True,
-        mask_token_id=32,
-        pad_token_id=1,
-        layer_norm_eps=1e-5,
-        emb_layer_norm_before=False,
-        initializer_range=0.06,
-    )
-    network = transformers.EsmForMaskedLM(config).eval()
-    with torch.no_grad():
-        for vector in (weight for weight in network.parameters() if weight.ndim == 1):
-            vector += 0.1 * torch.randn_like(vector)
-    weights = {name: weight.clone() for name, weight in network.state_dict().items()}
-    weights["esm.encoder.layer.0.attention.self.rotary_embeddings.inv_freq"] = 10_000 ** -(torch.arange(8) / 8)
-    folder = tmp_path_factory.mktemp("esm")
-    save_file(weights, folder / "model.safetensors")
-    return network, folder
+def esm_folder(needs_weights):
+    """Holds the weights of esm2-8m."""
+    needs_weights("esm2-8m")
+    return find_weights(CHECKPOINTS["esm2-8m"], None).parent
 
 
 @pytest.fixture(scope="session")

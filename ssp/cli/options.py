@@ -42,7 +42,7 @@ precision = click.option(
     type=click.Choice(PRECISIONS),
     default="auto",
     show_default=True,
-    help="Arithmetic of the ESM-2 encoders; auto is the fastest that the device does well.",
+    help="The encoder's arithmetic: auto is int8 on a CPU, and float32 is exact.",
 )
 
 esm_folder = click.option(

@@ -1,50 +1,54 @@
 """Prediction on the workers of a Dask cluster, with the same results in the same order."""
 
+import logging
 import pkgutil
 import uuid
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
-from dataclasses import replace
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
 from typing import Any
 
-import numpy as np
-
 import ssp
+from ssp.compute.executors import Job, Threads
 from ssp.compute.packing import batches
 from ssp.compute.threads import in_order
 from ssp.core.errors import InputError, SetupError, import_extra
-from ssp.encoders import encoder_type
-from ssp.model.model import Model
+
+logger = logging.getLogger(__name__)
 
 # Enough work to hide a task's overhead, and little enough to repeat when a worker is lost.
 _TASK_RESIDUES = 30_000
 _CONNECT_SECONDS = 15
+_PATIENCE_SECONDS = 5
 
 
-def predict_on_cluster(model: Model, address: str, sequences: Iterable[str]) -> Iterator[list[np.ndarray]]:
-    """What ``Model.predict_pieces`` gives. Dask runs the tasks of a lost worker again elsewhere."""
-    with closing(_Cluster(address)) as cluster:
-        cluster.check_version()
-        # Dask gives each task one thread.
-        for_workers = Model(model.name, model.contents, replace(model.runtime, scheduler=None, threads=1))
-        # The result of a task, not scattered data: the scheduler can make it again if every copy is lost.
-        shared = cluster.submit(_received, for_workers)
-        yield from in_order(
-            lambda task: partial(cluster.result, cluster.submit(_predict_task, shared, task)),
-            _tasks(sequences, encoder_type(model.contents.encoder).cpu_batch),
-            in_flight=lambda: 2 + 3 * cluster.threads(),
-        )
+@dataclass(frozen=True)
+class DaskCluster:
+    """An executor whose tasks run on a cluster's workers. Dask runs those of a lost worker again elsewhere."""
+
+    address: str
+
+    def run(self, job: Job, sequences: Iterable[str]) -> Iterator[list[Any]]:
+        with closing(_Connection(self.address)) as cluster:
+            cluster.check_version()
+            # The result of a task, not scattered data: the scheduler can make it again if every copy is lost.
+            shared = cluster.submit(_received, job)
+            yield from in_order(
+                lambda task: partial(cluster.result, cluster.submit(_run_task, shared, "\n".join(task))),
+                batches(sequences, _TASK_RESIDUES),
+                in_flight=lambda: 2 + 3 * cluster.threads(),
+            )
 
 
-class _Cluster:
+class _Connection:
     """A Dask client whose every failure is one of ssp's errors."""
 
     def __init__(self, address: str) -> None:
         self._distributed = import_extra("distributed", "cluster")
         self._name = f"the cluster at {address}"
+        self._has_warned = False
         try:
             self._client = self._distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -64,7 +68,12 @@ class _Cluster:
 
     def result(self, future: Any) -> Any:
         with self._explaining():
-            return future.result()
+            while True:
+                with suppress(TimeoutError):
+                    return future.result(timeout=_PATIENCE_SECONDS)
+                if not (self._has_warned or self.threads()):
+                    logger.warning("Waiting for a worker to join %s.", self._name)
+                    self._has_warned = True
 
     def threads(self) -> int:
         with self._explaining():
@@ -82,16 +91,10 @@ class _Cluster:
             raise SetupError(" ".join(f"{self._name} failed with {type(error).__name__}: {error}".split())) from error
 
 
-def _tasks(sequences: Iterable[str], batch_residues: int) -> Iterator[str]:
-    """Runs of the very batches that one process would form, so that even the rounding is the same."""
-    batched = batches(sequences, batch_residues)
-    while task := "\n".join(chain.from_iterable(islice(batched, _TASK_RESIDUES // batch_residues))):
-        yield task
+def _received(job: Job) -> Job:
+    return job
 
 
-def _received(model: Model) -> Model:
-    return model
-
-
-def _predict_task(model: Model, sequences: str) -> list[np.ndarray]:
-    return [rows for batch in model.predict_pieces(sequences.split()) for rows in batch]
+def _run_task(job: Job, sequences: str) -> list[Any]:
+    """Dask gives each task one thread."""
+    return [result for batch in Threads(limit=1).run(job, sequences.split()) for result in batch]

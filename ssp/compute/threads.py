@@ -1,19 +1,18 @@
 """Runs batches on several threads, in order, with a bounded amount of work in flight."""
 
 import sys
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from contextvars import ContextVar
 from itertools import chain, islice
 from typing import TypeVar
 
-from threadpoolctl import ThreadpoolController
-
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+threads_for_batch = ContextVar("the threads that the running batch has to itself", default=1)
 
 
 def in_order(
@@ -32,15 +31,19 @@ def in_order(
 def threaded_map(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
     """A lazy ``map`` on this many threads in all.
 
-    Whole batches scale better than the products inside one, so torch gets only the threads that are left over.
+    Whole batches scale better than the products inside one, so those get only the threads that are left over.
     """
     remaining = iter(items)
     first = list(islice(remaining, threads))
     workers = max(1, len(first))
 
     def run(item: Item) -> Result:
-        with _SINGLE_THREADED_BLAS, torch_threads(threads // workers):
-            return function(item)
+        token = threads_for_batch.set(threads // workers)
+        try:
+            with torch_threads(threads // workers):
+                return function(item)
+        finally:
+            threads_for_batch.reset(token)
 
     if workers == 1:
         yield from map(run, chain(first, remaining))
@@ -60,31 +63,3 @@ def torch_threads(count: int) -> Iterator[None]:
             stack.callback(torch.set_num_threads, torch.get_num_threads())
             torch.set_num_threads(count)
         yield
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
-
-
-class _SingleThreadedBlas:
-    """BLAS has one thread setting for the process: the first to enter lowers it, the last to leave restores it."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._users = 0
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._users:
-                self._limit = _blas().limit(limits=1)
-            self._users += 1
-
-    def __exit__(self, *exception: object) -> None:
-        with self._lock:
-            self._users -= 1
-            if not self._users:
-                self._limit.restore_original_limits()
-
-
-_SINGLE_THREADED_BLAS = _SingleThreadedBlas()

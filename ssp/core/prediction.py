@@ -1,7 +1,7 @@
 """What a model says about one protein."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from ssp.core.cached import cached
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -71,7 +71,7 @@ class Prediction:
     def model(self) -> str:
         return self.origin.model
 
-    @cached_property
+    @cached
     def tracks(self) -> dict[str, Track]:
         """Every track by name, in the order shown: ``ss3``, ``ss8``, and then any others."""
         return {each.target.name: each for track in self.predicted for each in (track.coarser, track) if each}

@@ -1,7 +1,7 @@
 """A track is the prediction of one target along a protein."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from ssp.core.cached import cached
 from typing import NamedTuple
 
 import numpy as np
@@ -45,18 +45,18 @@ class Track:
     def __repr__(self) -> str:
         return f"<ssp.Track {self.target.name} of {len(self)} residues>"
 
-    @cached_property
+    @cached
     def values(self) -> Values:
         """What the user sees: a string of letters, or an array of numbers."""
         return self.target.values(self.probabilities)
 
-    @cached_property
+    @cached
     def coarser(self) -> "Track | None":
         """Three states from eight. The ambiguity stays that of the eight."""
         coarser = self.target.coarser
         return coarser and Track(coarser.target, self.probabilities @ coarser.matrix, self.ambiguity)
 
-    @cached_property
+    @cached
     def confidence(self) -> NDArray[np.float32]:
         """The margin between the two highest probabilities, from 0 to 1."""
         ranked = np.sort(self.probabilities, axis=1)
@@ -67,7 +67,7 @@ class Track:
         """``confidence`` as PSIPRED writes it: one digit per residue."""
         return decode(10 * self.confidence, "01234567899")  # a margin of 1 is a 9 too
 
-    @cached_property
+    @cached
     def segments(self) -> list[Segment]:
         """The runs of one letter, in order. A track of numbers has none."""
         if not isinstance(self.values, str):

@@ -8,7 +8,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ssp.compute.runtime import Runtime
+from ssp.core.cached import cached
+from ssp.core.digest import digest
 from ssp.meta.arrays import Array
+
+_GPU_BATCH = 65_536
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,39 +20,56 @@ class EncoderSpec:
     """All that a model file holds of its encoder. ESM-2's weights are found by name and revision."""
 
     name: str
-    revision: str
-    overlap: int  # residues that neighbouring pieces of a long protein share
-    settings: dict[str, Any] = field(default_factory=dict)
+    revision: str = "1"
+    overlap: int = 32  # residues that neighbouring pieces of a long protein share
+    architecture: dict[str, Any] = field(default_factory=dict)
     weights: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+    scales: dict[str, np.ndarray] = field(default_factory=dict, repr=False)  # of int8's inputs, by layer
+    training: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    @cached
+    def digest(self) -> str:
+        """Of all that the features depend on."""
+        return digest(self.name, self.revision, self.overlap, self.architecture, self.weights, self.scales)
 
 
 class Encoder(ABC):
-    """An encoder that is ready to run on ``runtime.device``. Safe to share between threads."""
+    """An encoder for ``runtime``'s device. A subclass gives ``width`` and ``features``, which threads share."""
 
-    cpu_batch: ClassVar[int] = 4096
-    # Residues for each CPU thread beyond which a job is worth moving to a GPU: 0 for at once, None for never.
-    gpu_pays_after: ClassVar[int | None] = None
     width: int
-    precision = "float32"
+    cpu_batch: ClassVar[int] = 4096
+    gpu_pays: ClassVar[bool] = False
 
     def __init__(self, spec: EncoderSpec, runtime: Runtime) -> None:
         self.spec = spec
-        self.runtime = runtime.settled(gpu_pays=self.gpu_pays_after == 0)
+        self.runtime = runtime.settled(self.gpu_pays)
         self.device = self.runtime.device
-        self.batch_residues = self.cpu_batch if self.device == "cpu" else 65_536
-        # Once a block this large has been freed, glibc reuses smaller ones instead of mapping fresh pages for each.
-        np.empty(31 * 2**20, np.uint8)
+        self.precision = self.choose_precision(runtime.precision)
+        self.on_torch = self.device != "cpu" or self.precision == "bfloat16" or runtime.always_torch
+        self.batch_residues = self.cpu_batch if self.device == "cpu" else _GPU_BATCH
+        # A GPU is kept busy by one batch at a time.
+        self.workers = self.runtime.thread_count if self.device == "cpu" else 1
+
+    @classmethod
+    def understands(cls, spec: EncoderSpec) -> bool:
+        """False if the spec has something that only a newer release knows."""
+        return not spec.architecture
+
+    def choose_precision(self, asked: str) -> str:
+        """Follows from the encoder and the device alone, so that a result never depends on the size of the job."""
+        return "float32"
 
     @property
     def identity(self) -> str:
         """All that the features depend on."""
-        return repr((self.spec.name, self.spec.revision, self.spec.settings, self.precision))
+        return f"{self.spec.digest} {self.precision}"
 
-    @property
-    def workers(self) -> int:
-        """Batches to run at once. A GPU is kept busy by one."""
-        return self.runtime.thread_count if self.device == "cpu" else 1
-
-    @abstractmethod
     def encode(self, sequences: Sequence[str]) -> Array:
         """Float32 features of shape (all residues, width), for sequences of at most ``MAX_PIECE`` residues."""
+        if not isinstance(sequences, list | tuple):
+            raise TypeError(f"an encoder takes a list of sequences, not a {type(sequences).__name__}")
+        return self.features(sequences)
+
+    @abstractmethod
+    def features(self, sequences: Sequence[str]) -> Array:
+        """What :meth:`encode` returns."""

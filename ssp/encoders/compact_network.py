@@ -1,4 +1,4 @@
-"""The compact encoder's network, for NumPy prediction and torch training alike.
+"""The compact encoder's network, for training and prediction alike.
 
 Gated convolutions read each residue's neighbourhood. Between them, a wider trunk of attention and convolutions
 works on groups of ``stride`` residues, where a parameter costs a fraction of the time.
@@ -7,12 +7,14 @@ works on groups of ``stride`` residues, where a parameter costs a fraction of th
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from ssp.compute.layers import Layers
 from ssp.core.alphabet import AMINO_ACIDS
-from ssp.meta.arrays import Array, namespace, rectified, softmax
+from ssp.meta.arrays import Array, namespace, rectified
 
 LETTERS = len(AMINO_ACIDS) + 1  # and "unknown"
-_STEM_REACH = 4
-_HEADS = 4
+_ONE_HOT = np.eye(LETTERS + 1, LETTERS, dtype=np.float32)  # the last row is for padding
 
 
 @dataclass(frozen=True)
@@ -26,20 +28,25 @@ class Shape:
     trunk_width: int = 256
     trunk_depth: int = 4
     attention_width: int = 128
+    heads: int = 4
+    stem_reach: int = 4
 
     @property
     def gap(self) -> int:
         """Empty positions that keep a chain out of the next one's convolutions."""
-        return max(_STEM_REACH, self.stride)
+        return max(self.stem_reach, self.stride)
+
+    def whole_groups(self, length: Array) -> Array:
+        return -(-length // self.stride) * self.stride
 
     def slot(self, length: Array) -> Array:
-        """The room that a chain takes: whole groups, then the gap."""
-        return -(-length // self.stride) * self.stride + self.gap
+        """The room that a chain takes in a row that it shares."""
+        return self.whole_groups(length) + self.gap
 
     def matrices(self) -> dict[str, tuple[int, int]]:
         """The inputs and outputs of every layer."""
         shapes = {
-            "stem": ((2 * _STEM_REACH + 1) * LETTERS, self.width),
+            "stem": ((2 * self.stem_reach + 1) * LETTERS, self.width),
             "down": (self.stride * self.width, self.trunk_width),
             "up": (self.trunk_width, self.stride * self.width),
         }
@@ -54,82 +61,48 @@ class Shape:
         return shapes
 
 
-def forward(weights: dict[str, Array], shape: Shape, letters: Array, chains: Array, spans: Sequence[slice]) -> Array:
+def forward(net: Layers, shape: Shape, letters: Array, chains: Array) -> Array:
     """Features of shape (rows, positions, width).
 
     Parameters
     ----------
-    letters : (rows, positions, LETTERS)
-        One-hot, and all zeros between chains.
+    letters : (rows, positions)
+        The residues' codes.
     chains : (rows, positions)
-        A positive number for each chain of a row, and 0 between chains.
-    spans
-        Cover the groups of a row without splitting a chain. Attention is computed within each.
+        A positive number for each chain of a row, and 0 elsewhere.
     """
-    xp = namespace(letters)
-    rows, length = chains.shape
-    group_chains = xp.amax(chains.reshape(rows, -1, shape.stride), axis=-1)
-    present, group_present = (chains > 0)[..., None], (group_chains > 0)[..., None]
-    biases = [_attention_bias(group_chains[:, span], shape.stride) for span in spans]
+    group_chains = namespace(chains).amax(net.regroup(chains, shape.stride), axis=-1)
+    present, group_present = chains > 0, group_chains > 0
+    bias = _attention_bias(net, shape, group_chains)
 
-    x = _linear(_neighbourhood(letters, range(-_STEM_REACH, _STEM_REACH + 1)), weights["stem"])
+    stem = range(-shape.stem_reach, shape.stem_reach + 1)
+    x = net.linear(net.neighbours(net.embedding(_ONE_HOT, letters), present, stem), "stem")
     for index, dilation in enumerate(shape.dilations_before):
-        x = x + _convolution(weights, f"before{index}", _normalised(x, present), dilation)
+        x = x + _convolution(net, f"before{index}", net.rms_norm(x, shape.width), present, dilation)
 
-    groups = _linear(_normalised(x, present).reshape(rows, length // shape.stride, -1), weights["down"])
+    groups = net.linear(
+        net.neighbours(net.rms_norm(x, shape.width), present, range(shape.stride), shape.stride), "down"
+    )
     for index in range(shape.trunk_depth):
-        groups = groups + _convolution(weights, f"trunk{index}", _normalised(groups, group_present), 1)
-        groups = groups + _attention(weights, f"attention{index}", _normalised(groups, group_present), spans, biases)
-    x = x + _linear(_normalised(groups, group_present), weights["up"]).reshape(x.shape)
+        groups = groups + _convolution(net, f"trunk{index}", net.rms_norm(groups, shape.trunk_width), group_present, 1)
+        queries, keys, values = net.linears(net.rms_norm(groups, shape.trunk_width), f"attention{index}.in", 3)
+        groups = groups + net.linear(net.attention(queries, keys, values, shape.heads, bias), f"attention{index}.out")
+    x = x + net.regroup(net.linear(net.rms_norm(groups, shape.trunk_width), "up"), shape.width)
 
     for index, dilation in enumerate(shape.dilations_after):
-        x = x + _convolution(weights, f"after{index}", _normalised(x, present), dilation)
-    return _normalised(x, present)
+        x = x + _convolution(net, f"after{index}", net.rms_norm(x, shape.width), present, dilation)
+    return net.rms_norm(x, shape.width)
 
 
-def _linear(x: Array, matrix: Array) -> Array:
-    return (x.reshape(-1, x.shape[-1]) @ matrix).reshape(*x.shape[:-1], -1)
-
-
-def _normalised(x: Array, present: Array) -> Array:
-    """Unit root mean square for each position, and zeros between chains."""
-    mean_square = namespace(x).mean(x * x, axis=-1, keepdims=True)
-    return x * (present / (mean_square + 1e-6) ** 0.5)
-
-
-def _neighbourhood(x: Array, offsets: Sequence[int]) -> Array:
-    """The features at each offset, side by side."""
-    xp = namespace(x)
-    reach, length = max(offsets), x.shape[1]
-    edge = xp.zeros((len(x), reach, x.shape[2]), dtype=x.dtype, device=x.device)
-    padded = xp.concatenate([edge, x, edge], axis=1)
-    return xp.concatenate([padded[:, reach + offset : reach + offset + length] for offset in offsets], axis=-1)
-
-
-def _convolution(weights: dict[str, Array], name: str, x: Array, dilation: int) -> Array:
+def _convolution(net: Layers, name: str, x: Array, present: Array, dilation: int) -> Array:
     """Three taps, then a rectified gate."""
-    width = x.shape[-1]
-    hidden = _linear(_neighbourhood(x, (-dilation, 0, dilation)), weights[f"{name}.in"])
-    return _linear(rectified(hidden[..., :width]) * hidden[..., width:], weights[f"{name}.out"])
+    gate, value = net.linears(net.neighbours(x, present, (-dilation, 0, dilation)), f"{name}.in", 2)
+    return net.linear(rectified(gate) * value, f"{name}.out")
 
 
-def _attention_bias(chains: Array, stride: int) -> Array:
+def _attention_bias(net: Layers, shape: Shape, chains: Array) -> Array:
     """Each head prefers near groups to a different degree, and none looks at another chain."""
-    xp = namespace(chains)
-    place = xp.arange(chains.shape[1], dtype=xp.float32, device=chains.device) * stride
-    slopes = 4.0 ** -xp.arange(2, 2 + _HEADS, dtype=xp.float32, device=chains.device)
-    nearness = -slopes[:, None, None] * xp.abs(place[:, None] - place)
-    return xp.where(chains[:, None, :, None] == chains[:, None, None, :], nearness, -xp.inf)
-
-
-def _attention(weights: dict[str, Array], name: str, x: Array, spans: Sequence[slice], biases: list[Array]) -> Array:
-    xp = namespace(x)
-    rows, length, _ = x.shape
-    heads = _linear(x, weights[f"{name}.in"]).reshape(rows, length, 3 * _HEADS, -1).swapaxes(1, 2)
-    queries = heads[:, :_HEADS] * heads.shape[-1] ** -0.5
-    keys, values = heads[:, _HEADS : 2 * _HEADS], heads[:, 2 * _HEADS :]
-    mixed = [
-        (softmax(queries[:, :, span] @ keys[:, :, span].mT + bias) @ values[:, :, span]).swapaxes(1, 2)
-        for span, bias in zip(spans, biases, strict=True)
-    ]
-    return _linear(xp.concatenate(mixed, axis=1).reshape(rows, length, -1), weights[f"{name}.out"])
+    xp, place = namespace(chains), net.positions(chains)
+    slopes = net.constant(-shape.stride / 4 ** np.arange(2, 2 + shape.heads, dtype=np.float32)[:, None, None])
+    nearness = xp.abs(place[:, None] - place) * slopes
+    return nearness + xp.where(xp.eq(chains[:, None, :, None], chains[:, None, None, :]), 0.0, -np.inf)

@@ -1,4 +1,4 @@
-"""Lets one formula serve NumPy arrays, for quick start-up, and torch tensors, for gradients and GPUs."""
+"""Lets one formula serve NumPy arrays, torch tensors, and arrays that name a ``namespace`` of their own."""
 
 import sys
 from typing import Any, TypeAlias
@@ -14,7 +14,9 @@ _NOT_TENSORS = (np.ndarray, np.generic, float, int)
 
 def namespace(array: Array) -> Any:
     """The module whose functions apply to ``array``. Never imports torch: a tensor proves it is loaded."""
-    return np if isinstance(array, _NOT_TENSORS) else sys.modules["torch"]
+    if isinstance(array, _NOT_TENSORS):
+        return np
+    return array.namespace if hasattr(array, "namespace") else sys.modules["torch"]
 
 
 def logsumexp(values: Array) -> Array:
@@ -42,10 +44,3 @@ def softmax(logits: Array) -> Array:
 def rectified(values: Array) -> Array:
     """``max(values, 0)``. In torch, ``relu`` has a far quicker gradient than ``clip``."""
     return np.maximum(values, 0) if namespace(values) is np else values.relu()
-
-
-def sliding(values: Array, size: int, step: int) -> Array:
-    """Runs of this size that start ``step`` apart along the last axis, on a new last axis. Nothing is copied."""
-    if namespace(values) is np:
-        return np.lib.stride_tricks.sliding_window_view(values, size, axis=-1)[..., ::step, :]
-    return values.unfold(-1, size, step)

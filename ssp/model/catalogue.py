@@ -1,28 +1,21 @@
 """The models that ship with ssp, and finding a model or an encoder by name or path."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
+from ssp.compute.executors import Executor, Threads
 from ssp.compute.runtime import Runtime
 from ssp.core.errors import InputError
-from ssp.encoders import EncoderSpec
-from ssp.encoders.esm_weights import CHECKPOINTS, esm_spec
-from ssp.encoders.sparse import SPARSE
-from ssp.model.file import read_encoder, read_model
+from ssp.encoders import ENCODERS, EncoderSpec
+from ssp.encoders.esm_weights import CHECKPOINTS
+from ssp.model.file import ModelContents, read_encoder, read_model
 from ssp.model.model import Model
-from ssp.storage.files import PathLike
+from ssp.storage.files import PathLike, display_name
 from ssp.storage.locations import bundled
 
 DEFAULT = "compact"
 SHIPPED = ("classic", "compact", *CHECKPOINTS)
-
-
-def model_path(model: PathLike) -> Path:
-    if model in SHIPPED:
-        return bundled(f"models/{model}.h5")
-    if not Path(model).exists():
-        raise InputError(f"{model}: no such model or file; the models are {', '.join(SHIPPED)}")
-    return Path(model)
 
 
 def load(
@@ -39,28 +32,60 @@ def load(
     Parameters
     ----------
     device : "auto", "cpu", "cuda" or "mps"
-        "auto" uses a GPU, if there is one, for the ESM-2 models and for long jobs of compact.
+        "auto" uses a GPU for the ESM-2 models, if there is one that torch can use.
     threads
         By default, the cores that this process may use.
     precision : "auto", "float32", "bfloat16" or "int8"
-        The arithmetic of an ESM-2 encoder.
+        The encoder's arithmetic. "auto" is int8 on a CPU, and "float32" is the exact reference.
     esm_folder
         Holds ESM-2's ``model.safetensors``, for use in place of the Hugging Face hub.
     scheduler
         The address of a Dask scheduler, whose workers then do the predicting.
+
+    Examples
+    --------
+    >>> ssp.load("compact", threads=1).predict("MKTAYIAKQRQISFVK").origin.precision
+    'int8'
     """
-    runtime = Runtime(device, threads, precision, esm_folder, scheduler)
-    path = model_path(DEFAULT if model is None else model)
+    runtime = Runtime(device, threads, precision, esm_folder)
+    model = DEFAULT if model is None else model
     # A file keeps its suffix, so that a user's compact.h5 does not pass for the shipped model.
-    return Model(path.stem if model is None or model in SHIPPED else path.name, read_model(path), runtime)
+    return Model(display_name(Path(model).name), find_model(model), runtime, _executor(scheduler))
+
+
+def find_model(model: PathLike) -> ModelContents:
+    contents = read_model(model_path(model))
+    return replace(contents, encoder=_with_scales(contents.encoder))
 
 
 def find_encoder(encoder: PathLike) -> EncoderSpec:
     """An encoder by name, or the one inside a model file."""
-    if encoder == SPARSE.name:
-        return SPARSE
-    if encoder in CHECKPOINTS:
-        return esm_spec(os.fspath(encoder))
+    if encoder in ENCODERS and encoder not in SHIPPED:
+        return EncoderSpec(os.fspath(encoder))
     if encoder not in SHIPPED and not Path(encoder).exists():
-        raise InputError(f"{encoder}: no such encoder or file; the encoders are sparse, {', '.join(SHIPPED[1:])}")
-    return read_encoder(model_path(encoder))
+        raise InputError(f"{encoder}: no such encoder or file; the encoders are {', '.join(ENCODERS)}")
+    return _with_scales(read_encoder(model_path(encoder)))
+
+
+def model_path(model: PathLike) -> Path:
+    if model in SHIPPED:
+        return bundled(f"models/{model}.h5")
+    if not Path(model).exists():
+        raise InputError(f"{model}: no such model or file; the models are {', '.join(SHIPPED)}")
+    return Path(model)
+
+
+def _with_scales(spec: EncoderSpec) -> EncoderSpec:
+    """Format 1 has no scales for int8. Those of the same shipped encoder save calibrating in float32."""
+    if spec.scales or spec.name not in SHIPPED:
+        return spec
+    shipped = read_encoder(model_path(spec.name))
+    return replace(spec, scales=shipped.scales) if shipped.revision == spec.revision else spec
+
+
+def _executor(scheduler: str | None) -> Executor:
+    if not scheduler:
+        return Threads()
+    from ssp.compute.dask import DaskCluster
+
+    return DaskCluster(scheduler)

@@ -3,7 +3,7 @@
 docs/architecture.md has the schema. Its keys are spelled out here, so that renaming a field changes no file.
 """
 
-import json
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,14 +11,28 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
+from ssp.core.cached import cached
+from ssp.core.digest import digest
 from ssp.core.errors import InputError
 from ssp.core.targets import Target, letters_target
-from ssp.encoders import EncoderSpec
-from ssp.model.ensemble import Ensemble
-from ssp.storage.container import create_container, open_container, read_arrays, write_arrays
+from ssp.encoders import ENCODERS, EncoderSpec, encoder_type
+from ssp.model.ensemble import WINDOW, Ensemble
+from ssp.storage.container import (
+    NewerFile,
+    create_container,
+    open_container,
+    read_arrays,
+    read_json,
+    write_arrays,
+    write_json,
+)
 from ssp.storage.files import PathLike
 
-VERSION = 1
+VERSION = 2
+
+_ARCHITECTURE = {"window": WINDOW, "activation": "leaky_tanh", "output": "softmax"}
+_POOLS = ("lop", "lap")
+_LAYERS = [name + suffix for name in ("projection", "hidden", "output") for suffix in ("", "_bias")]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,33 +45,46 @@ class ModelContents:
     def targets(self) -> tuple[Target, ...]:
         return tuple(target for ensemble in self.ensembles for target in ensemble.targets)
 
+    @cached
+    def digest(self) -> str:
+        """Of all that predictions depend on, whatever the file's name or format."""
+        return digest(self.encoder.digest, [(_about_ensemble(each), each.weights) for each in self.ensembles])
+
 
 def write_model(contents: ModelContents, path: PathLike) -> None:
-    (ensemble,) = contents.ensembles
-    (alphabet,) = ensemble.targets
     with create_container(path, "model", VERSION) as file:
         _write_encoder(file, contents.encoder)
-        halved = {name: array.astype(np.float16) for name, array in ensemble.weights.items()}
-        write_arrays(file, "ensemble", halved)
-        _write_json(file["ensemble"], {"pool": ensemble.pool, "alphabet": [alphabet.name, alphabet.letters]})
+        for number, ensemble in enumerate(contents.ensembles):
+            write_arrays(file, f"ensembles/{number}", ensemble.converted(np.float16).weights)
+            write_json(file[f"ensembles/{number}"], _about_ensemble(ensemble) | {"training": ensemble.training})
         write_arrays(file, "training", {"fingerprints": contents.trained_on})
-        _write_json(file["training"], ensemble.training)
+
+
+def write_encoder(spec: EncoderSpec, path: PathLike) -> None:
+    """Write what :func:`ssp.pretrain` makes: a model file with no ensemble yet, for ``ssp.train(encoder=path)``.
+
+    Examples
+    --------
+    >>> ssp.write_encoder(ssp.load("compact").contents.encoder, "encoder.h5")
+    """
+    with create_container(path, "model", VERSION) as file:
+        _write_encoder(file, spec)
 
 
 def read_model(path: PathLike) -> ModelContents:
     with open_container(path, "model", VERSION) as file:
-        if "ensemble" not in file:
+        encoder = _read_encoder(file)
+        if "training" not in file:
             raise InputError(f"{path}: holds only an encoder; make a model of it with `ssp train --encoder`")
-        about = _read_json(file["ensemble"])
-        weights = {name: array.astype(np.float32) for name, array in read_arrays(file["ensemble"]).items()}
-        ensemble = Ensemble(weights, (letters_target(*about["alphabet"]),), about["pool"], _read_json(file["training"]))
-        return ModelContents(_read_encoder(file), (ensemble,), file["training/fingerprints"][()])
-
-
-def write_encoder(spec: EncoderSpec, path: PathLike) -> None:
-    """What pretraining makes: a model file with no ensemble yet."""
-    with create_container(path, "model", VERSION) as file:
-        _write_encoder(file, spec)
+        if _is_format_1(file):
+            stored = [(file["ensemble"], _about_format_1_ensemble(file))]
+        else:
+            stored = [
+                (file["ensembles"][key], read_json(file["ensembles"][key]))
+                for key in sorted(file["ensembles"], key=int)
+            ]
+        ensembles = tuple(_read_ensemble(group, about) for group, about in stored)
+        return ModelContents(encoder, ensembles, file["training/fingerprints"][()])
 
 
 def read_encoder(path: PathLike) -> EncoderSpec:
@@ -65,19 +92,77 @@ def read_encoder(path: PathLike) -> EncoderSpec:
         return _read_encoder(file)
 
 
+def _about_ensemble(ensemble: Ensemble) -> dict[str, Any]:
+    return {"targets": [target.as_dict() for target in ensemble.targets], "pool": ensemble.pool, **_ARCHITECTURE}
+
+
+def _read_ensemble(group: h5py.Group, about: dict[str, Any]) -> Ensemble:
+    _check_known("setting", about, ["targets", "pool", "training", *_ARCHITECTURE])
+    _check_known("layer", group, _LAYERS)
+    _check_known("pool", [about["pool"]], _POOLS)
+    for setting, ours in _ARCHITECTURE.items():
+        _check_known(setting, [about[setting]], [ours])
+    weights = {name: array.astype(np.float32) for name, array in read_arrays(group).items()}
+    return Ensemble(weights, tuple(map(_read_target, about["targets"])), about["pool"], about["training"])
+
+
+def _read_target(stored: dict[str, Any]) -> Target:
+    if (target := Target.from_dict(stored)) is None:
+        raise NewerFile(f"a target of the kind {stored['kind']!r}")
+    return target
+
+
 def _write_encoder(file: h5py.File, spec: EncoderSpec) -> None:
-    write_arrays(file, "encoder", spec.weights)
-    _write_json(file["encoder"], {key: getattr(spec, key) for key in ("name", "revision", "overlap", "settings")})
+    write_arrays(file, "encoder/weights", spec.weights)
+    write_arrays(file, "encoder/scales", spec.scales)
+    about = {
+        "name": spec.name,
+        "revision": spec.revision,
+        "overlap": spec.overlap,
+        "architecture": spec.architecture,
+        "training": spec.training,
+    }
+    write_json(file["encoder"], about)
 
 
 def _read_encoder(file: h5py.File) -> EncoderSpec:
-    return EncoderSpec(**_read_json(file["encoder"]), weights=read_arrays(file["encoder"]))
+    group, about = file["encoder"], read_json(file["encoder"])
+    if _is_format_1(file):
+        about, weights, scales = _about_format_1_encoder(about), read_arrays(group), {}
+    else:
+        _check_known("group", file, ["encoder", "ensembles", "training"])
+        _check_known("group", group, ["weights", "scales"])
+        weights, scales = read_arrays(group["weights"]), read_arrays(group["scales"])
+    _check_known("setting", about, ["name", "revision", "overlap", "architecture", "training"])
+    _check_known("encoder", [about["name"]], ENCODERS)
+    spec = EncoderSpec(
+        about["name"], about["revision"], about["overlap"], about["architecture"], weights, scales, about["training"]
+    )
+    if not encoder_type(spec).understands(spec):
+        raise NewerFile(f"another version of the {spec.name} encoder")
+    return spec
 
 
-def _write_json(group: h5py.Group, about: dict[str, Any]) -> None:
-    # As fixed-length bytes, which HDF5 checksums; it does not check variable-length strings.
-    group.attrs["about"] = np.bytes_(json.dumps(about))
+def _check_known(what: str, found: Iterable[Any], known: Collection[Any]) -> None:
+    for each in found:
+        if each not in known:
+            raise NewerFile(f"{what} {each!r}")
 
 
-def _read_json(group: h5py.Group) -> dict[str, Any]:
-    return json.loads(group.attrs["about"])
+def _is_format_1(file: h5py.File) -> bool:
+    return file.attrs["format_version"] == 1
+
+
+def _about_format_1_ensemble(file: h5py.File) -> dict[str, Any]:
+    """Format 1 has one ensemble of letters, and leaves its architecture unsaid."""
+    about = read_json(file["ensemble"])
+    target = letters_target(*about.pop("alphabet"))
+    return _ARCHITECTURE | about | {"targets": [target.as_dict()], "training": read_json(file["training"])}
+
+
+def _about_format_1_encoder(about: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 keeps compact's shape among the settings of its pretraining, and leaves two sizes unsaid."""
+    settings = about.pop("settings")
+    if "shape" in settings:
+        return about | {"architecture": {"heads": 4, "stem_reach": 4} | settings.pop("shape"), "training": settings}
+    return about | {"architecture": settings, "training": {}}

@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -18,6 +19,7 @@ LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_lo
 
 @pytest.fixture(scope="module")
 def workers():
+    os.environ.pop("ORT_DISABLE_TELEMETRY", None)  # which the workers would inherit from an earlier prediction
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as local,
         Client(local, set_as_default=False) as client,
@@ -102,3 +104,22 @@ def test_a_lost_scheduler_is_one_message(tmp_path):
     assert command.communicate(timeout=60)[1] == f"Error: the connection to the cluster at {address} was lost\n"
     assert command.returncode == 1
     assert not list(tmp_path.iterdir())
+
+
+def test_a_cluster_without_workers_says_that_it_waits(monkeypatch, caplog):
+    monkeypatch.setattr(cluster, "_PATIENCE_SECONDS", 0.05)
+    with LocalCluster(n_workers=0, processes=False, protocol="tcp", **LOOPBACK) as local, ThreadPoolExecutor() as pool:
+        waiting = pool.submit(ssp.load("classic", scheduler=local.scheduler_address).predict, "MKV")
+        while not ("Waiting for a worker" in caplog.text or waiting.done()):
+            time.sleep(0.02)
+        local.scale(1)
+        assert len(waiting.result().ss3) == 3
+    assert caplog.text.count("Waiting for a worker") == 1
+
+
+def test_workers_load_the_runtime_without_its_telemetry(workers):
+    ssp.load("classic", scheduler=workers.scheduler.address).predict("MKV")
+    states = workers.run(
+        eval, "'onnxruntime' in __import__('sys').modules, __import__('os').getenv('ORT_DISABLE_TELEMETRY')"
+    )
+    assert {setting for loaded, setting in states.values() if loaded} == {"1"}

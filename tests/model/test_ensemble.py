@@ -1,15 +1,21 @@
+from dataclasses import replace
+from unittest import mock
+
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import softmax
 from scipy.stats import entropy, gmean
 
 import ssp
+from ssp.compute.runtime import Runtime
 from ssp.core.alphabet import AMINO_ACIDS, RESIDUE_LETTERS
-from ssp.core.targets import SS8
-from ssp.model.ensemble import FLANK, Ensemble
+from ssp.core.targets import SS8, States
+from ssp.encoders.sparse import SparseEncoder
+from ssp.model.ensemble import FLANK, Ensemble, spaced
+from ssp.model.predictor import Predictor
 
 CLASSIC = ssp.load("classic")
 
@@ -26,6 +32,15 @@ def member_probabilities(weights, features):
         hidden = np.tanh(summed) + 0.1 * np.log(np.cosh(summed))
         members.append(softmax(hidden @ own["output"].T + own["output_bias"], axis=1))
     return np.array(members)
+
+
+def predicted(ensemble, features, lengths):
+    """In NumPy, and in the precision of the weights."""
+    places, size = spaced(np.array(lengths))
+    laid_out, present = np.ones((size, features.shape[1])), np.zeros(size)
+    laid_out[places], present[places] = features, 1
+    results = [result[places - FLANK] for result in ensemble.predict(laid_out, present)]
+    return list(map(ssp.Track, ensemble.targets, results[::2], results[1::2]))
 
 
 def random_weights(dtype):
@@ -55,7 +70,7 @@ def test_classic_is_the_dissertations_predictor(sequence):
 def test_pool_error_is_member_error_less_ambiguity(lengths):
     weights = random_weights(np.float64)
     features = np.random.default_rng(1).normal(size=(sum(lengths), 9))
-    (track,) = Ensemble(weights, (SS8,)).predict(features, np.array(lengths), "cpu")
+    (track,) = predicted(Ensemble(weights, (SS8,)), features, lengths)
     chains = np.split(features, np.cumsum(lengths)[:-1])
     members = np.concatenate([member_probabilities(weights, chain) for chain in chains], axis=1)
     # Each column is the identity for one choice of the true state.
@@ -66,7 +81,7 @@ def test_pool_error_is_member_error_less_ambiguity(lengths):
 
 def test_linear_pool_is_the_mean_of_the_members():
     weights, features = random_weights(np.float64), np.random.default_rng(1).normal(size=(30, 9))
-    (track,) = Ensemble(weights, (SS8,), "lap").predict(features, np.array([30]), "cpu")
+    (track,) = predicted(Ensemble(weights, (SS8,), "lap"), features, [30])
     assert track.probabilities == pytest.approx(member_probabilities(weights, features).mean(axis=0))
 
 
@@ -82,15 +97,18 @@ def test_torch_and_numpy_run_the_same_network():
     )
 
 
-@given(st.lists(st.integers(1, 40), min_size=1, max_size=4))
-def test_tensors_predict_what_arrays_do(lengths):
-    weights, features = random_weights(np.float64), np.random.default_rng(1).normal(size=(sum(lengths), 9))
-    in_torch = Ensemble({name: torch.tensor(array) for name, array in weights.items()}, (SS8,))
-    np.testing.assert_allclose(
-        in_torch.predict(torch.tensor(features), np.array(lengths), "cpu")[0].probabilities,
-        Ensemble(weights, (SS8,)).predict(features, np.array(lengths), "cpu")[0].probabilities,
-        atol=1e-12,
-    )
+@given(st.lists(st.integers(1, 700), min_size=1, max_size=3), st.booleans())
+@settings(max_examples=10)
+def test_both_engines_give_each_target_its_own_softmax(lengths, always_torch):
+    weights, features = random_weights(np.float32), np.random.default_rng(1).normal(size=(sum(lengths), 9))
+    ensemble = Ensemble(weights, (States("a", "xyz"), States("b", "12345")))
+    with mock.patch.object(SparseEncoder, "width", 9):
+        contents = replace(CLASSIC.contents, ensembles=(ensemble,))
+        predictor = Predictor(contents, Runtime(always_torch=always_torch))
+        tracks = predictor.tracks(np.float32(features), np.array(lengths))
+    (whole,) = predicted(Ensemble(weights, (SS8,)), features, lengths)
+    for track, part in zip(tracks, np.hsplit(whole.probabilities, [3]), strict=True):
+        np.testing.assert_allclose(track.probabilities, part / part.sum(axis=1, keepdims=True), atol=1e-5)
 
 
 def test_training_reads_the_windows_of_section_11_2():

@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ssp
-from ssp.model.catalogue import model_path
+from ssp.model.catalogue import find_encoder, model_path
 
 SEQUENCE = "MKTAYIAKQRQISFVKSHFSRQ"
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "format1"
@@ -59,7 +60,7 @@ def test_another_programs_hdf5_is_refused(tmp_path):
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
     path = shutil.copy(model_path("classic"), tmp_path)
     with h5py.File(path, "r+") as file:
-        file.attrs["format_version"] = 2
+        file.attrs["format_version"] = 3
     with pytest.raises(ssp.InputError, match="upgrade ssp"):
         ssp.load(path)
 
@@ -75,3 +76,52 @@ def test_a_flipped_byte_is_an_error_or_harmless(place, tmp_path_factory):
     except ssp.InputError:
         return
     assert np.array_equal(prediction.probabilities, ssp.load("classic").predict(SEQUENCE).probabilities)
+
+
+def edited(source, path, group, **changes):
+    shutil.copy(source, path)
+    with h5py.File(path, "r+") as file:
+        file[group].attrs["about"] = np.bytes_(json.dumps(json.loads(file[group].attrs["about"]) | changes))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("group", "change"),
+    [
+        ("ensembles/0", {"pool": "median"}),
+        ("ensembles/0", {"window": 15}),
+        ("ensembles/0", {"activation": "relu"}),
+        ("ensembles/0", {"temperature": 2}),
+        ("ensembles/0", {"targets": [{"kind": "graphs", "name": "contacts"}]}),
+        ("ensembles/0", {"targets": [{"kind": "states", "name": "a", "letters": "HEC", "order": 2}]}),
+        ("encoder", {"name": "esm3"}),
+        ("encoder", {"architecture": {"letters": 25}}),
+        ("encoder", {"name": "compact", "architecture": {"experts": 4}}),
+        ("encoder", {"name": "esm2-8m", "architecture": {"taps": [6]}}),
+    ],
+)
+def test_anything_unknown_means_a_newer_ssp(group, change, tmp_path):
+    with pytest.raises(ssp.InputError, match="written by a newer ssp"):
+        ssp.load(edited(model_path("classic"), tmp_path / "model.h5", group, **change))
+
+
+def test_an_unknown_pool_in_format_1_is_not_run_as_another(tmp_path):
+    with pytest.raises(ssp.InputError, match=r"newer ssp .*median"):
+        ssp.load(edited(FIXTURES / "sparse-model.h5", tmp_path / "model.h5", "ensemble", pool="median"))
+
+
+def test_a_format_1_encoder_is_the_one_in_its_model_and_runs_in_int8():
+    model = ssp.load(FIXTURES / "compact-model.h5")
+    assert find_encoder(FIXTURES / "encoder.h5").digest == model.contents.encoder.digest
+    stored = next(ssp.read_predictions(FIXTURES / "compact-predictions.h5"))
+    prediction = model.predict(stored.sequence)
+    assert prediction.origin.precision == "int8"
+    np.testing.assert_allclose(prediction.probabilities, stored.probabilities, atol=0.05)
+
+
+def test_weights_are_known_by_their_content(tmp_path):
+    old = ssp.load(FIXTURES / "sparse-model.h5")
+    old.save(tmp_path / "classic.h5")
+    saved, shipped = (ssp.load(each).predict("MKV").origin for each in (tmp_path / "classic.h5", "classic"))
+    assert old.predict("MKV").origin.weights == saved.weights != shipped.weights
+    assert f"ssp {ssp.__version__}, model classic, weights {shipped.weights}, float32" == str(shipped)

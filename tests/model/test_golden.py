@@ -1,13 +1,36 @@
 import numpy as np
 import pytest
 
-from ssp.model.catalogue import SHIPPED
-from tests.golden import golden, predicted
+import ssp
+from ssp.compute.runtime import Runtime
+from ssp.model.catalogue import SHIPPED, find_model
+from tests.golden import golden
+
+
+def differences(name, runtime):
+    """Of every golden probability and ambiguity from the model's."""
+    expected = golden(name)
+    found = ssp.Model(name, find_model(name), runtime).predict_many([(each.id, each.sequence) for each in expected])
+    return np.concatenate(
+        [
+            np.abs(getattr(track, part) - getattr(pinned, part)).ravel()
+            for ours, theirs in zip(found, expected, strict=True)
+            for track, pinned in zip(ours.predicted, theirs.predicted, strict=True)
+            for part in ("probabilities", "ambiguity")
+        ]
+    )
+
+
+@pytest.mark.parametrize("always_torch", [False, True], ids=["onnxruntime", "torch"])
+@pytest.mark.parametrize("name", SHIPPED)
+def test_float32_gives_the_golden_probabilities(name, always_torch, needs_weights):
+    needs_weights(name)
+    assert differences(name, Runtime("cpu", precision="float32", always_torch=always_torch)).max() < 2e-4
 
 
 @pytest.mark.parametrize("name", SHIPPED)
-def test_float32_gives_the_golden_probabilities(name, needs_weights):
+def test_the_default_precision_stays_close(name, needs_weights):
     needs_weights(name)
-    for found, expected in zip(predicted(name, device="cpu", precision="float32"), golden(name), strict=True):
-        np.testing.assert_allclose(found.state_probabilities, expected.state_probabilities, atol=2e-4)
-        np.testing.assert_allclose(found.ambiguity, expected.ambiguity, atol=2e-4)
+    found = differences(name, Runtime("cpu"))
+    assert found.mean() < 0.004
+    assert found.max() < 0.2

@@ -3,7 +3,6 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from unittest import mock
 
 import numpy as np
 import pytest
@@ -12,11 +11,8 @@ from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from threadpoolctl import threadpool_info
 
 import ssp
-from ssp.compute.runtime import halving_on_memory_error
-from ssp.encoders.compact import CompactEncoder
 from ssp.storage.locations import bundled
 
 UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
@@ -29,8 +25,8 @@ def model(request):
 
 def assert_same(first, second):
     assert first.sequence == second.sequence
-    np.testing.assert_allclose(first.state_probabilities, second.state_probabilities, atol=1e-4)
-    np.testing.assert_allclose(first.ambiguity, second.ambiguity, atol=1e-4)
+    assert np.array_equal(first.state_probabilities, second.state_probabilities)
+    assert np.array_equal(first.ambiguity, second.ambiguity)
 
 
 @pytest.mark.parametrize(("name", "least"), [("classic", 60), ("compact", 70)])
@@ -82,16 +78,21 @@ def test_predict_many_is_lazy(model):
     assert list(model.predict_many([])) == []
 
 
-def test_a_string_is_not_taken_for_many_one_residue_proteins(model):
-    with pytest.raises(TypeError, match="use predict"):
-        list(model.predict_many(UBIQUITIN))
+def test_a_mapping_gives_ids_and_sequences(model):
+    assert [(p.id, p.sequence) for p in model.predict_many({"ubiquitin": UBIQUITIN})] == [("ubiquitin", UBIQUITIN)]
 
 
-def test_a_model_is_shared_between_threads_and_leaves_blas_as_it_was(model, proteins):
-    before = threadpool_info()
+@pytest.mark.parametrize("one", [UBIQUITIN, Seq(UBIQUITIN)])
+def test_one_protein_is_not_taken_for_many_of_one_residue(model, one):
+    with pytest.raises(TypeError):
+        model.predict_many(one)
+    with pytest.raises(TypeError):
+        model.predictor.get().encoder.encode(one)
+
+
+def test_a_model_is_shared_between_threads(model, proteins):
     with ThreadPoolExecutor(4) as pool:
         shared = list(pool.map(model.predict, proteins[:12]))
-    assert threadpool_info() == before
     for prediction, expected in zip(shared, model.predict_many(proteins[:12]), strict=True):
         assert_same(prediction, expected)
 
@@ -128,26 +129,3 @@ def test_a_missing_device_is_a_clear_error(ssp_command):
     assert (result.returncode, result.stdout) == (1, "")
     assert "no mps device" in result.stderr
     assert len(result.stderr.splitlines()) == 1
-
-
-@pytest.mark.parametrize(("name", "count", "looks"), [("compact", 3, 0), ("compact", 40, 1), ("classic", 40, 0)])
-def test_only_a_long_compact_job_looks_for_a_gpu_and_loses_nothing(name, count, looks, proteins, monkeypatch):
-    expected = list(ssp.load(name, device="cpu").predict_many(proteins[:count]))
-    monkeypatch.setattr("ssp.model.model.has_nvidia_driver", lambda: True)
-    monkeypatch.setattr(CompactEncoder, "gpu_pays_after", 2048)
-    with mock.patch("torch.cuda.is_available", return_value=False) as look:
-        found = list(ssp.load(name, threads=2).predict_many(proteins[:count]))
-    assert look.call_count == looks
-    for pair in zip(found, expected, strict=True):
-        assert_same(*pair)
-
-
-def test_a_batch_that_does_not_fit_is_halved():
-    def lengths(batch):
-        if sum(map(len, batch)) > 4:
-            raise torch.OutOfMemoryError("CUDA out of memory.")
-        return np.array([len(sequence) for sequence in batch])
-
-    assert halving_on_memory_error(lengths, ["MK", "MKV", "M", "MKVL", "MK"]).tolist() == [2, 3, 1, 4, 2]
-    with pytest.raises(ssp.SetupError, match="out of memory"):
-        halving_on_memory_error(lengths, ["M", "MKVLA"])

@@ -16,14 +16,14 @@ from ssp.training.features import Features
 ROW = 1056
 
 
-class Lessons(NamedTuple):
+class Rows(NamedTuple):
     letters: Tensor  # (rows, ROW)
     chains: Tensor  # (rows, ROW): a positive number for each chain of a row, 0 between them
-    taught: Tensor  # (rows, ROW, the teacher's width)
+    targets: Tensor  # (rows, ROW, the teacher's width)
 
-    def rows(self, chosen: Tensor, shift: int) -> "Lessons":
+    def select(self, chosen: Tensor, shift: int) -> "Rows":
         """These rows, moved along so that residues fall into other groups."""
-        return Lessons(*(column[chosen].roll(shift, dims=1) for column in self))
+        return Rows(*(column[chosen].roll(shift, dims=1) for column in self))
 
 
 def row_starts(lengths: np.ndarray, shape: Shape) -> tuple[np.ndarray, int]:
@@ -47,12 +47,12 @@ def row_starts(lengths: np.ndarray, shape: Shape) -> tuple[np.ndarray, int]:
     return starts, rows
 
 
-def prepare_lessons(sequences: Sequence[str], shape: Shape, features: Features) -> Lessons:
+def pack_rows(sequences: Sequence[str], shape: Shape, features: Features) -> Rows:
     lengths = lengths_of(sequences)
     starts, rows = row_starts(lengths, shape)
     places = positions(starts, lengths)
     columns = np.zeros((2, rows * ROW), np.int16)
     columns[:, places] = encode("".join(sequences), AMINO_ACIDS), np.repeat(starts % ROW + 1, lengths)
-    taught = features.lay_out(sequences, starts, rows * ROW).view(rows, ROW, -1)
-    letters, chains = torch.from_numpy(columns).view(2, rows, ROW).to(taught.device)
-    return Lessons(letters, chains, taught)
+    targets = features.lay_out(sequences, starts, rows * ROW).view(rows, ROW, -1)
+    letters, chains = torch.from_numpy(columns).view(2, rows, ROW).to(targets.device)
+    return Rows(letters, chains, targets)

@@ -1,19 +1,21 @@
 """What the compact encoder learns from: an ESM-2 model's view of each residue."""
 
-import hashlib
 from collections.abc import Sequence
-from dataclasses import replace
 
 import torch
 from torch import Tensor
 
 from ssp.compute.packing import batches, lengths_of
 from ssp.compute.runtime import Runtime
+from ssp.compute.torch_layers import TorchLayers
 from ssp.core.alphabet import AMINO_ACIDS, encode
+from ssp.core.digest import digest
 from ssp.core.errors import InputError
-from ssp.encoders import Encoder
+from ssp.encoders import Encoder, EncoderSpec
 from ssp.encoders.esm import EsmEncoder
+from ssp.encoders.esm_network import EMBEDDING, amino_acid_logits
 from ssp.model.file import ModelContents
+from ssp.model.predictor import Predictor
 
 COMPONENTS = 96
 _SAMPLE_RESIDUES = 30_000
@@ -31,20 +33,19 @@ class Teacher(Encoder):
     """
 
     cpu_batch = EsmEncoder.cpu_batch
+    gpu_pays = True
 
     def __init__(self, model: ModelContents, sequences: Sequence[str], runtime: Runtime) -> None:
-        if not model.encoder.name.startswith("esm2-"):
+        self._predictor = Predictor(model, runtime)
+        if not isinstance(esm := self._predictor.encoder, EsmEncoder):
             raise InputError(f"the teacher must be an ESM-2 model, not one with the {model.encoder.name} encoder")
+        self._esm = esm
         sample = next(batches(sequences[:: max(1, len(sequences) // 100)], _SAMPLE_RESIDUES))
-        # The cache goes by revision and settings, which must then cover all that the features depend on.
-        identity = hashlib.sha256(
-            b"".join([*map(str.encode, sample), *map(bytes, model.ensembles[0].weights.values())])
-        )
-        settings = model.encoder.settings | {"teacher": identity.hexdigest()}
-        super().__init__(replace(model.encoder, settings=settings), runtime)
-        self._esm = EsmEncoder(model.encoder, runtime)
-        self._ensemble = model.ensembles[0].to(self.device)
-        self.precision = self._esm.precision
+        # The cache goes by the spec, which must then cover all that the features depend on.
+        super().__init__(EncoderSpec("teacher", revision=digest(model.digest, sample)), runtime)
+        weights = esm.weights()
+        head = [name for name in weights if name.startswith("lm_head") or name == EMBEDDING]
+        self._head = TorchLayers({name: torch.tensor(weights[name], device=self.device) for name in head}, self.device)
         self.parts = [len(model.targets[0]), COMPONENTS, len(AMINO_ACIDS)]
         self.width = sum(self.parts)
         hidden = torch.cat(
@@ -52,18 +53,21 @@ class Teacher(Encoder):
         )
         self._mean, self._axes = _principal_axes(hidden)
 
-    def _last_layer(self, features: Tensor) -> Tensor:
-        return torch.as_tensor(features)[:, -self._esm.width // len(self._esm.taps) :]
+    def choose_precision(self, asked: str) -> str:
+        return self._esm.precision
 
-    def encode(self, sequences: Sequence[str]) -> Tensor:
+    def _last_layer(self, features: Tensor) -> Tensor:
+        return torch.as_tensor(features)[:, -self._esm.checkpoint.width :]
+
+    def features(self, sequences: Sequence[str]) -> Tensor:
         features = self._esm.encode(sequences)
-        states = torch.as_tensor(
-            self._ensemble.predict(features, lengths_of(sequences), self.device)[0].probabilities, device=self.device
+        states = torch.as_tensor(self._predictor.tracks(features, lengths_of(sequences))[0].probabilities).to(
+            self.device
         )
         hidden = self._last_layer(features)
         shown = torch.tensor(encode("".join(sequences), AMINO_ACIDS), device=self.device)
         is_shown = shown[:, None] == torch.arange(len(AMINO_ACIDS), device=self.device)
-        substitutes = (self._esm.network.amino_acid_logits(hidden) - _LOG_ODDS_OF_SHOWN * is_shown).softmax(dim=1)
+        substitutes = (amino_acid_logits(self._head, hidden) - _LOG_ODDS_OF_SHOWN * is_shown).softmax(dim=1)
         return torch.cat([states, (hidden - self._mean) @ self._axes, substitutes], dim=1)
 
 

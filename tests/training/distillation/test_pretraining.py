@@ -11,25 +11,25 @@ from ssp.core.alphabet import AMINO_ACIDS, encode
 from ssp.encoders import open_encoder
 from ssp.encoders.compact_network import Shape
 from ssp.training.checkpoint import Checkpoint
-from ssp.training.distillation import pretraining
+from ssp.training.distillation import student as student_module
 from ssp.training.distillation.muon import orthogonalised
-from ssp.training.distillation.pretraining import Plan, Student, distil
-from ssp.training.distillation.rows import ROW, Lessons, row_starts
+from ssp.training.distillation.rows import ROW, Rows, row_starts
+from ssp.training.distillation.student import Plan, Student, distil
 from ssp.training.processes import ProcessGroup
 
 TINY = Shape(width=16, dilations_before=(1,), dilations_after=(4,), trunk_width=24, trunk_depth=1, attention_width=16)
 PARTS = (8, 4, 20)
 
 
-def lessons_of(sequences):
+def rows_of(sequences):
     """The state to learn is a function of the letter."""
     lengths = np.array([len(sequence) for sequence in sequences])
     starts, rows = row_starts(lengths, TINY)
     letters, chains = torch.zeros((2, rows * ROW), dtype=torch.long)
     letters[positions(starts, lengths)] = torch.tensor(encode("".join(sequences), AMINO_ACIDS)).long()
     chains[positions(starts, lengths)] = torch.tensor(np.repeat(starts + 1, lengths))
-    taught = torch.cat([torch.eye(size)[letters % size] for size in PARTS], dim=1)
-    return Lessons(letters.view(rows, ROW), chains.view(rows, ROW), taught.view(rows, ROW, -1)), starts
+    targets = torch.cat([torch.eye(size)[letters % size] for size in PARTS], dim=1)
+    return Rows(letters.view(rows, ROW), chains.view(rows, ROW), targets.view(rows, ROW, -1)), starts
 
 
 @given(st.lists(st.integers(1, 1022), min_size=1, max_size=40))
@@ -53,24 +53,24 @@ def test_updates_keep_the_singular_vectors(shape):
 
 
 def test_the_student_learns_and_predicts_as_it_trained(proteins):
-    lessons, starts = lessons_of(proteins[:8])
+    data, starts = rows_of(proteins[:8])
     student = Student(Plan(epochs=30, rows=2, rate=0.05, shape=TINY), PARTS, "cpu")
-    before = student.loss(lessons, mutation=0.3).item()
-    distil(student, lessons, ProcessGroup(), None)
-    assert student.loss(lessons, mutation=0.3).item() < before / 4
+    before = student.loss(data, mutation=0.3).item()
+    distil(student, data, ProcessGroup(), None)
+    assert student.loss(data, mutation=0.3).item() < before / 4
 
-    in_training = student.features(lessons.letters, lessons.chains).detach().flatten(0, 1)
-    in_numpy = open_encoder(student.encoder(), Runtime()).encode(proteins[:1])
-    np.testing.assert_allclose(in_numpy, in_training[starts[0] :][: len(proteins[0])], atol=0.02)
+    in_training = student.features(data.letters, data.chains).detach().flatten(0, 1)
+    in_prediction = open_encoder(student.encoder(), Runtime(precision="float32")).encode(proteins[:1])
+    np.testing.assert_allclose(in_prediction, in_training[starts[0] :][: len(proteins[0])], atol=0.02)
 
 
 def test_a_stopped_run_resumes_to_the_same_encoder(proteins, tmp_path, monkeypatch):
-    monkeypatch.setattr(pretraining, "_CPU_CHECKPOINT_ROWS", 3)
-    lessons, _ = lessons_of(proteins[:8])
+    monkeypatch.setattr(student_module, "_CPU_CHECKPOINT_ROWS", 3)
+    data, _ = rows_of(proteins[:8])
 
     def run(checkpoint):
         student = Student(Plan(epochs=4, rows=1, shape=TINY), PARTS, "cpu")
-        distil(student, lessons, ProcessGroup(), checkpoint)
+        distil(student, data, ProcessGroup(), checkpoint)
         return student.encoder().revision
 
     class Stopping(Checkpoint):
@@ -83,10 +83,10 @@ def test_a_stopped_run_resumes_to_the_same_encoder(proteins, tmp_path, monkeypat
     assert run(Checkpoint(tmp_path / "state", [])) == run(None)
 
 
-def test_from_the_command_line_to_a_model(ssp_command, random_esm, proteins, rule_chains, tmp_path):
+def test_from_the_command_line_to_a_model(ssp_command, esm_folder, proteins, rule_chains, tmp_path):
     fasta = "".join(f">{index}\n{sequence}\n" for index, sequence in enumerate(proteins[:8]))
     encoder = tmp_path / "encoder.h5"
-    options = ["--teacher", "esm2-8m", "--esm-folder", random_esm[1], "--epochs", 2, "--device", "cpu"]
+    options = ["--teacher", "esm2-8m", "--esm-folder", esm_folder, "--epochs", 2, "--device", "cpu"]
     assert ssp_command("pretrain", "-", "-o", encoder, *options, input=fasta).returncode == 0
     assert list(tmp_path.iterdir()) == [encoder]
     with pytest.raises(ssp.InputError, match="only an encoder"):
