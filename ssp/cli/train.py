@@ -34,6 +34,12 @@ logger = logging.getLogger(__name__)
 )
 @click.option("--unlabelled", metavar="FASTA", help="Sequences for the ambiguity.  [default: a bundled sample]")
 @click.option("--epochs", type=click.IntRange(min=1), help="Passes over the data.  [default: chosen by trials]")
+@click.option(
+    "--member-size",
+    type=(click.IntRange(min=0), click.IntRange(min=1)),
+    metavar="PROJECTION HIDDEN",
+    help="Units in the two layers of each new member.  [default: by encoder]",
+)
 @options.seed
 @click.option(
     "--method",

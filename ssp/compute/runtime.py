@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, replace
 
 from ssp.compute.cores import usable_cores
-from ssp.compute.devices import choose_device, halving_on_memory_error, to_numpy  # noqa: F401  transitional
+from ssp.compute.devices import choose_device
 from ssp.core.errors import InputError
 
 DEVICES = ("auto", "cpu", "cuda", "mps")

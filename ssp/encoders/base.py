@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -33,12 +33,28 @@ class EncoderSpec:
         return digest(self.name, self.revision, self.overlap, self.architecture, self.weights, self.scales)
 
 
+class EnsembleDefaults(NamedTuple):
+    """How ensembles are shaped and trained behind an encoder, unless the user or the estimate chooses otherwise."""
+
+    projection: int = 16  # 0 for none
+    hidden: int = 32
+    epochs: int = 10
+    stretch: int = 16
+    rate: float = 6e-3
+    dropout: float = 0.05
+    decay: float = 35  # over the square root of the residues: the fewer they are, the more the weights are held back
+    hidden_if_alone: int | None = None  # of a single network, if that differs
+    coarse: bool = False  # learn three states where the data has eight
+
+
 class Encoder(ABC):
     """An encoder for ``runtime``'s device. A subclass gives ``width`` and ``features``, which threads share."""
 
     width: int
     cpu_batch: ClassVar[int] = 4096
     gpu_pays: ClassVar[bool] = False
+    worth_caching: ClassVar[bool] = True
+    ensemble_defaults: ClassVar[EnsembleDefaults] = EnsembleDefaults()
 
     def __init__(self, spec: EncoderSpec, runtime: Runtime) -> None:
         self.spec = spec

@@ -6,7 +6,7 @@ import numpy as np
 
 from ssp.compute.layers import Layers
 from ssp.compute.runtime import Runtime
-from ssp.encoders.base import EncoderSpec
+from ssp.encoders.base import EncoderSpec, EnsembleDefaults
 from ssp.encoders.esm_network import PADDING, hidden_states, tokenise
 from ssp.encoders.esm_weights import CHECKPOINTS, EsmWeights, find_weights
 from ssp.encoders.network import NetworkEncoder
@@ -18,6 +18,7 @@ class EsmEncoder(NetworkEncoder):
 
     cpu_batch = 1024
     gpu_pays = True
+    ensemble_defaults = EnsembleDefaults(projection=32, hidden=96, epochs=6, stretch=32, dropout=0.1)
     first_residue = 1
     padding_token = PADDING
     threads_within_batch = True

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
 # Residues at once on a CPU: with more, the hidden layers leave the cache.
 _STRETCH = 512
-# The runtime rounds the last values of an array differently, unless they fill a vector register.
-_VECTOR = 16
+# The runtime rounds differently in very short arrays, and in last values that do not fill a vector register.
+_BLOCK = 64
 
 
 class Predictor:
@@ -42,7 +42,7 @@ class Predictor:
     def tracks(self, features: Array, lengths: np.ndarray) -> list[Track]:
         """Of the features of sequences with these lengths, end to end."""
         places, size = spaced(lengths)
-        size += -(size - 2 * FLANK) % _VECTOR
+        size += -(size - 2 * FLANK) % _BLOCK
         present = np.zeros(size, np.float32)
         present[places] = 1
         # Any row will do between chains, where `present` blanks it.

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ssp.compute.runtime import to_numpy
+from ssp.compute.devices import to_numpy
 from ssp.core.errors import InputError
 from ssp.storage.container import create_container, open_container, read_arrays, write_arrays
 from ssp.storage.files import PathLike

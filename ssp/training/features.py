@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ssp.compute.devices import halving_on_memory_error, to_numpy
 from ssp.compute.packing import batches, lengths_of
 from ssp.compute.progress import progress
-from ssp.compute.runtime import halving_on_memory_error, to_numpy
 from ssp.compute.threads import threaded_map
 from ssp.encoders import Encoder
 from ssp.training.feature_cache import FeatureCache
@@ -33,7 +33,7 @@ class Features:
         self._on_gpu: dict[str, Tensor] = {}
         if on_cuda and lengths_of(distinct).sum() < self.rows_in_memory // 2:  # the other half is for laying out
             self._on_gpu = dict(self._computed(distinct))
-        elif encoder.spec.name != "sparse":  # one-hot rows are made faster than they are read
+        elif encoder.worth_caching:
             self._cache = FeatureCache(encoder.spec.name, encoder.identity)
             missing = [sequence for sequence in group.share(distinct) if sequence not in self._cache]
             deque(_caching(self._cache, self._computed(missing)), maxlen=0)

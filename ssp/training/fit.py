@@ -9,9 +9,9 @@ import numpy as np
 from ssp.compute.runtime import Runtime
 from ssp.core.errors import InputError, import_extra
 from ssp.core.records import Chain, fingerprint
-from ssp.core.targets import SS3, SS8
-from ssp.model.catalogue import DEFAULT, find_encoder, model_path
-from ssp.model.file import ModelContents, read_model
+from ssp.encoders import ENCODERS
+from ssp.model.catalogue import DEFAULT, find_encoder, find_model
+from ssp.model.file import ModelContents
 from ssp.model.model import Model
 from ssp.storage.files import PathLike
 from ssp.training.folds import Families, deal_folds, find_families
@@ -29,6 +29,7 @@ def train(
     ensembles: Iterable[Sequence[str]] = (),
     unlabelled: PathLike | Iterable[Any] | None = None,
     epochs: int | None = None,
+    member_size: tuple[int, int] | None = None,
     seed: int = 0,
     method: str = "lop",
     schedule: str = "fast",
@@ -54,6 +55,8 @@ def train(
         Where the ambiguity is measured. By default, on a bundled sample of Swiss-Prot.
     epochs : int, optional
         By default, each ensemble's estimate of its own error chooses its epochs and its weight decay.
+    member_size : (int, int), optional
+        The units in a new member's projection and in its hidden layer. By default they follow the encoder.
     seed : int
     method : "lop", "simple-lop", "mse-lap", "kl-lap" or "single"
         The others are the controls of table 11.1.
@@ -80,9 +83,9 @@ def train(
     import_extra("torch", "train")
     from ssp.training.run import Job, train_ensembles
 
-    settings = Settings(method, schedule, seed, epochs)
+    settings = Settings(method, schedule, seed, epochs, member_size)
     runtime = Runtime(device, threads, precision, esm_folder)
-    start = None if start_from is None else read_model(model_path(start_from))
+    start = None if start_from is None else find_model(start_from)
     if start and encoder is not None:
         raise InputError("a model to start from brings its own encoder; name one or the other")
     spec = start.encoder if start else find_encoder(DEFAULT if encoder is None else encoder)
@@ -113,9 +116,8 @@ def _checked(plan: Plan, encoder: str, method: str) -> Plan:
             f"the model to start from has {plan.start.members} members for {names_of(plan.targets)}, "
             f"which {method} has not"
         )
-    if encoder == "sparse" and not plan.start:
-        # Thirteen letters say too little for eight states, so the sparse members stay 260-50-3.
-        return Plan(tuple(SS3 if target == SS8 else target for target in plan.targets))
+    if ENCODERS[encoder].ensemble_defaults.coarse and not plan.start:
+        return Plan(tuple(target.coarser.target if target.coarser else target for target in plan.targets))
     return plan
 
 

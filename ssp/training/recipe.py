@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from ssp.core.errors import InputError
+from ssp.encoders import ENCODERS
 from ssp.meta.deviances import Deviance, KullbackLeibler, Normal
 
 
@@ -39,6 +40,7 @@ class Settings:
     schedule: str = "fast"
     seed: int = 0
     epochs: int | None = None
+    member_size: tuple[int, int] | None = None
 
     def __post_init__(self) -> None:
         for value, choices in ((self.method, METHODS), (self.schedule, SCHEDULES)):
@@ -46,6 +48,8 @@ class Settings:
                 raise InputError(f"{value!r} is not one of {', '.join(choices)}")
         if (self.epochs is not None and self.epochs < 1) or self.seed < 0:
             raise InputError("epochs must be at least 1, and the seed at least 0")
+        if self.member_size and (self.member_size[0] < 0 or self.member_size[1] < 1):
+            raise InputError("a member has a projection of 0 or more units, and at least 1 hidden unit")
 
     @property
     def searches(self) -> bool:
@@ -68,26 +72,11 @@ class Recipe:
     hidden: int
 
 
-class _Defaults(NamedTuple):
-    projection: int
-    hidden: int
-    epochs: int
-    stretch: int
-    rate: float
-    dropout: float
-    decay: float  # over the square root of the residues: the fewer they are, the more the weights are held back
-
-
-_DEFAULTS = {
-    "sparse": _Defaults(0, 50, epochs=14, stretch=16, rate=3e-2, dropout=0.0, decay=25),
-    "compact": _Defaults(16, 32, epochs=10, stretch=16, rate=6e-3, dropout=0.05, decay=35),
-    "esm2": _Defaults(32, 96, epochs=6, stretch=32, rate=6e-3, dropout=0.1, decay=35),
-}
-
-
 def default_recipe(encoder: str, residues: int, settings: Settings) -> Recipe:
     method, schedule = settings.method, settings.schedule
-    usual = _DEFAULTS[encoder.partition("-")[0]]
+    usual = ENCODERS[encoder].ensemble_defaults
+    hidden = usual.hidden_if_alone if METHODS[method].members == 1 and usual.hidden_if_alone else usual.hidden
+    projection, hidden = settings.member_size or (usual.projection, hidden)
     recipe = Recipe(
         method,
         schedule,
@@ -98,12 +87,12 @@ def default_recipe(encoder: str, residues: int, settings: Settings) -> Recipe:
         rate=usual.rate,
         weight_decay=usual.decay / math.sqrt(residues),
         dropout=usual.dropout,
-        projection=usual.projection,
-        hidden=10 if (encoder, method) == ("sparse", "single") else usual.hidden,  # the best size in §11.3
+        projection=projection,
+        hidden=hidden,
     )
     if schedule == "fast":
         return recipe
-    rate = METHODS[method].momentum_rate / (10 if usual.projection else 1)
+    rate = METHODS[method].momentum_rate / (10 if projection else 1)
     # The dissertation does not state the first batch.
     batch = max(1, round(math.sqrt(residues * (FOLDS - 1) / FOLDS)))
     return replace(

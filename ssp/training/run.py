@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from ssp.compute.runtime import Runtime, to_numpy
+from ssp.compute.devices import to_numpy
+from ssp.compute.runtime import Runtime
 from ssp.compute.threads import torch_threads
 from ssp.core.records import Chain
 from ssp.encoders import EncoderSpec, open_encoder

@@ -8,9 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ssp.compute.devices import training_type
+from ssp.compute.devices import to_numpy, training_type
 from ssp.compute.progress import progress
-from ssp.compute.runtime import to_numpy
 from ssp.meta.opinion_pool import estimated_error
 from ssp.model.ensemble import Ensemble
 from ssp.training.checkpoint import Checkpoint

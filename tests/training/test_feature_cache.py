@@ -5,7 +5,6 @@ import pytest
 
 from ssp.compute.runtime import Runtime
 from ssp.encoders import open_encoder
-from ssp.encoders.esm_weights import esm_spec
 from ssp.model.catalogue import find_encoder
 from ssp.training.features import Features
 from ssp.training.processes import ProcessGroup
@@ -18,11 +17,11 @@ def cache(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def embed(random_esm):
+def embed(esm_folder):
     """Returns the features of some sequences, and the sequences that had to be computed."""
 
     def run(sequences, precision="float32"):
-        encoder = open_encoder(esm_spec("esm2-8m"), Runtime("cpu", 1, precision, random_esm[1]))
+        encoder = open_encoder(find_encoder("esm2-8m"), Runtime("cpu", 1, precision, esm_folder))
         computed, encode = [], encoder.encode
         encoder.encode = lambda batch: computed.extend(batch) or encode(batch)
         lengths = np.array([len(sequence) for sequence in sequences])
@@ -43,14 +42,14 @@ def test_each_sequence_is_computed_once_for_each_precision(embed):
 
 def test_a_truncated_file_is_computed_again(embed, cache):
     embed(["MKVLA"])
-    (path,) = cache.rglob("*.h5")
+    (path,) = cache.rglob("features/*/*.h5")
     path.write_bytes(path.read_bytes()[:3000])
     assert embed(["MKVLA"]) == ["MKVLA"]
 
 
 def test_damaged_features_are_computed_again(embed, cache):
     embed(["MKVLA"])
-    (path,) = cache.rglob("*.h5")
+    (path,) = cache.rglob("features/*/*.h5")
     path.write_bytes(path.read_bytes()[:-100] + bytes(100))
     assert embed(["MKVLA"]) == ["MKVLA"]
     assert embed(["MKVLA"]) == []

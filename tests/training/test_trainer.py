@@ -102,8 +102,8 @@ def test_starting_from_a_shipped_model(train, chains):
         train(chains, "sparse", start_from="classic")
 
 
-def test_an_esm_encoder_trains_in_eight_states(train, chains, random_esm):
-    model = train(chains[:35], "esm2-8m", esm_folder=random_esm[1], epochs=20)
+def test_an_esm_encoder_trains_in_eight_states(train, chains, esm_folder):
+    model = train(chains[:35], "esm2-8m", esm_folder=esm_folder, epochs=20)
     assert ssp.evaluate(model, chains[35:]).q8 > 50
 
 
