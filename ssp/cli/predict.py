@@ -58,7 +58,7 @@ def predict(
     mmCIF structure. It may be compressed, and - is standard input.
     """
     from ssp.read.sequences.files import checked_proteins
-    from ssp.write.plan import check_alphabet, plan_outputs
+    from ssp.write.plan import check_targets, plan_outputs
 
     try:
         outputs = plan_outputs(paths, formats)
@@ -67,7 +67,7 @@ def predict(
 
     def load() -> "ssp.Model":
         model = ssp.load(model_name, **runtime)
-        check_alphabet(outputs, model.alphabet)
+        check_targets(outputs, model.targets)
         return model
 
     # Generators, so that none of this runs before the outputs have proved writable.

@@ -17,7 +17,7 @@ from ssp.read.preview import CLUSTAL_TITLE, Previewed
 from ssp.read.residues import INVISIBLE, MAX_RECORD_CHARACTERS, TOO_LONG, UNNAMED, quoted
 from ssp.storage.files import bounded_lines
 
-# A file is held whole. At either limit that takes about 2 GB.
+# A file is held whole; docs/alignments.md has the memory that this takes.
 MAX_FILE_CHARACTERS = 1_000_000_000
 MAX_ROWS = 2_000_000
 
@@ -148,6 +148,11 @@ class _Handle(io.TextIOBase):
         return "" if line is None else line + "\n"
 
 
+def _ascii(parts: Iterable[str]) -> str:
+    """Biopython fails on any other character. As a question mark, it is refused later with its row."""
+    return "".join(parts).encode("ascii", "replace").decode()
+
+
 def _stockholm(lines: NumberedLines, name: str) -> Iterator[Records]:
     """Biopython would take a file that is cut short, and would not say which row is of the wrong width."""
     for number, line in lines:
@@ -165,7 +170,7 @@ def _stockholm(lines: NumberedLines, name: str) -> Iterator[Records]:
             elif line and line[0] != "#":
                 identifier, *parts = line.split()
                 first_lines.setdefault(identifier, number)
-                widths[identifier] += len(text := "".join(parts))
+                widths[identifier] += len(text := _ascii(parts))
                 pieces.append((number, f"{identifier} {text}"))
                 _check_depth(len(widths), name)
         if line != "//":
@@ -202,7 +207,7 @@ def _clustal(lines: NumberedLines, name: str) -> Iterator[Records]:
                 if in_first_block:
                     first_block[-1].append(number)
                     _check_depth(len(first_block[-1]), name)
-                yield number, f"{identifier:<250} {''.join(part for part in parts if not part.isdigit())}"
+                yield number, f"{identifier:<250} {_ascii(part for part in parts if not part.isdigit())}"
             elif first_block and first_block[-1]:
                 in_first_block = False
                 yield number, ""
@@ -214,7 +219,7 @@ def _clustal(lines: NumberedLines, name: str) -> Iterator[Records]:
         for index, alignment in enumerate(iter(ClustalIterator(handle).__next__, None)):
             rows = [Row(record.id, str(record.seq)) for record in alignment]
             yield Records(rows, first_block[index], may_be_a3m=False)
-    except InputError:
+    except (InputError, UnicodeDecodeError):
         raise
     except (ValueError, AssertionError, IndexError):
         raise InputError(

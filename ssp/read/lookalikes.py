@@ -27,8 +27,12 @@ _END_GROUP = re.compile(
 )
 _LIKE_A_NAME = re.compile(r"[a-z]?[A-Z][a-z]{1,11}|[a-z][A-Z]{1,3}[a-z]*")
 
-# What programs write where they have no value.
-NO_VALUE = frozenset({"nan", "NaN", "none", "NONE", "null", "NULL", "unknown", "UNKNOWN", "undefined"})
+# What programs write where they have no value. NA and NAN are left out, being peptides as well.
+NO_VALUE = frozenset(
+    spelling
+    for word in ("none", "null", "unknown", "undefined", "unavailable", "sequenceunavailable")
+    for spelling in (word, word.upper())
+) | {"nan", "NaN"}
 _LONGEST_WORD = 24
 _UNSPEAKABLE = re.compile(r"(.)\1\1|[^aeiouy]{5}|q(?!u)|^[^aeiouy]*$|[^a-z]", re.IGNORECASE)
 _SMALL_LETTERS = re.compile(r"[A-Z]?[a-z]+")
@@ -114,7 +118,7 @@ def is_three_letter_code(text: str) -> bool:
     """Gly-Ile-Lys, with anything between the codes, and with some room for end groups and unusual residues."""
     words = [word for word in _WORD.findall(text) if len(word) > 2]
     codes = sum(len(word) == 3 and _CODE.fullmatch(word) is not None for word in words)
-    return codes > 1 and 3 * codes >= 0.4 * sum(map(len, words))
+    return codes > 1 and "--" not in text and 3 * codes >= 0.4 * sum(map(len, words))
 
 
 def has_end_group(text: str, aligned: bool) -> bool:

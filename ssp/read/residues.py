@@ -23,7 +23,7 @@ _COMMENT = re.compile(r"^[^\S\n]*+;.*", re.MULTILINE)
 _POSITION_NUMBER = re.compile(r"[0-9](?<!\S[0-9])[0-9]*+(?!\S)")
 _NOT_A_RESIDUE = re.compile(r"[^A-Za-z\s.-]")
 _STOP_AT_THE_END = re.compile(r"\*[\s*.-]*+")
-_DOT_INSIDE = re.compile(r"\.(?<![.]{2})[.\s-]*+[A-Za-z]")
+_DOT = re.compile(r"\.")
 
 _STATES = "it looks like secondary structure, not a protein"
 _THREE_LETTERS = "it is in three-letter code; write one letter for each residue"
@@ -126,8 +126,8 @@ def _checked_layout(text: str, aligned: bool | None) -> str:
             raise _stray_character(stray)
         text = text.replace("*", "")
     _check_lines(text.split("\n"))
-    dots_are_gaps = aligned or "-" in text or (aligned is None and ".." in text)
-    if not dots_are_gaps and (dot := _DOT_INSIDE.search(text)):
+    dots_are_gaps = aligned or "-" in text or (aligned is None and "..." in text)
+    if not dots_are_gaps and (dot := _DOT.search(text.rstrip(". \t\n"))):
         raise _stray_character(dot)
     return text
 

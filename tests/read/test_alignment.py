@@ -111,6 +111,8 @@ def test_a_query_gap_stays_a_column_in_a_file_named_a3m(tmp_path):
         (CLUSTAL.replace("I-E", "I-"), "line 10.*one width"),
         (STOCKHOLM.replace("I-E", "I-"), "line 5, record 'a': it has 7 columns and the query has 8"),
         (STOCKHOLM + "c  MKE\n", "line 14: 'c  MKE' is in no Stockholm"),
+        (STOCKHOLM.replace("I-E", "I-é"), "line 5, record 'a'.*neither an amino acid"),
+        (CLUSTAL.replace("I-E", "I-é"), "line 5, record 'a'.*neither an amino acid"),
         (">101\t102\nMKELAE\n", "several chains"),
         (">ss_pred\nHHH\n", "has no sequences"),
         (">q\nMKELAE\n>a\nMKEL\n", "line 3, record 'a': it has 4 columns and the query has 6"),

@@ -94,17 +94,17 @@ def _line_of(found: re.Match[str]) -> int:
 def _is_aligned(stream: Previewed) -> bool:
     """Whether the first records have one width, and gaps in different columns.
 
-    Lone dots do not count as gaps, since two translations with stops may happen to be as long as each other.
+    A dot or two is not enough, since two translations with stops may happen to be as long as each other.
     """
-    start = stream.start[stream.start.find(">") :]
+    start = stream.start[len(stream.top) :]
     rows = [letters for _, _, letters, _ in fasta_records(fasta_lines(io.StringIO(start)))]
-    if not stream.is_short:
-        rows.pop()
-    if not any("-" in row or ".." in row or not (row.isupper() or row.islower()) for row in rows):
+    rows = rows if stream.is_short else rows[:-1]
+    if not any("-" in row or "." in row for row in rows) or len({re.sub("[A-Za-z]", "X", row) for row in rows}) < 2:
         return False
-    as_a3m = {len(re.sub("[a-z.]", "", row)) for row in rows}
-    gaps = {re.sub("[A-Za-z]", "X", row) for row in rows}
-    return len(gaps) > 1 and (len(set(map(len, rows))) == 1 or (len(as_a3m) == 1 and 0 not in as_a3m))
+    match_columns = {len(re.sub("[a-z.]", "", row)) for row in rows}
+    if len(match_columns) == 1 and 0 not in match_columns and not all(row == row.upper() for row in rows):
+        return True  # A2M or A3M, where insertions are in lower case
+    return len(set(map(len, rows))) == 1 and any("-" in row or "..." in row for row in rows)
 
 
 def _above_states(text: str, has_states: bool) -> str | None:

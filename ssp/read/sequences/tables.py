@@ -42,8 +42,7 @@ def read(stream: Previewed, checker: Checker) -> Iterator[Protein | None]:
     for row in rows:
         if not sequence:
             sequence, identifier, description = _chosen_columns(row)
-        # An id is one word in every format that ssp writes.
-        name = "_".join((row.text(identifier) if identifier else row.id).removeprefix(">").split())
+        name = " ".join(row.text(identifier).removeprefix(">").split()) or f"line{row.line}"
         yield checker.accept(row.line, name, row.text(description), row.cells[sequence].strip(), row.line)
     if not sequence:
         raise InputError(f"{checker.name}: the table has no rows")

@@ -92,7 +92,8 @@ def test_each_protein_chain_of_a_structure():
         ('"design_id","dna_seq","aa_seq"\n"a","ATGAAA","MK"\n', [("a", "MK")]),
         ("PEPTIDE\n", [("sequence", "PEPTIDE")]),
         ("Peptide sequences\n>a\nMK\n", [("a", "MK")]),
-        (">a\nMK.E\n>b\nM..E\n", [("a", "MKE"), ("b", "ME")]),
+        (">a\nMK.EL\n>b\nM...L\n", [("a", "MKEL"), ("b", "ML")]),
+        (">a\nMK.E\n>b\nMRvE\n", [("a", "MKE"), ("b", "MRVE")]),
         (">a\nH-KE\n>b\nHR-E\n", [("a", "HKE"), ("b", "HRE")]),
     ],
 )
@@ -122,6 +123,7 @@ def test_accepted(text, expected):
         ('<?xml version="1.0"?>\n<uniprot>\n', "this is XML"),
         ("<!DOCTYPE html>\n<pre>\n>a\nMK\n", "this is HTML"),
         ("BLASTP 2.12.0+\n\n>hit\nMK\n", "this is a BLAST report"),
+        (">a\nMK..E\n>b\nGSKIK\n", r"line 2, record 'a': '\.'"),
         ("GIGKFLKEAK AEAAAKEAAAKA\n", "spaces could part"),
     ],
     ids=lambda text: text[:30],
