@@ -1,5 +1,4 @@
 """Transitional: names that have moved."""
 
-from ssp.read.proteins import as_protein as as_protein
 from ssp.read.residues import check_id as check_id
 from ssp.read.sequences.files import read_fasta as read_fasta

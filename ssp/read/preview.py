@@ -71,7 +71,8 @@ class Previewed(io.StringIO):
         """The format that announces itself in the first lines, if any does."""
         if not self.top:
             return None
-        return next((name for name, mark in _SIGNATURES.items() if re.search(f"(?m)^(?:{mark})", self.top)), None)
+        top = self.top.replace("\xa0", " ")  # as copied from a web page
+        return next((name for name, mark in _SIGNATURES.items() if re.search(f"(?m)^(?:{mark})", top)), None)
 
     def read(self, size: int | None = -1, /) -> str:
         if size is None or size < 0:

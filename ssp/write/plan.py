@@ -52,7 +52,3 @@ def check_targets(outputs: Iterable[Output], targets: Sequence[Target]) -> None:
         predicted = ", ".join(target.name for target in targets)
         fit = ", ".join(name for name, format in FORMATS.items() if layout.offers(format.needs))
         raise InputError(f"{unfit[0].name} holds only {needed}, and this model predicts {predicted}; choose from {fit}")
-
-
-def check_alphabet(outputs: Iterable[Output], alphabet: Target) -> None:  # transitional
-    check_targets(outputs, [alphabet])

@@ -46,7 +46,7 @@ def _records(stream: Previewed, checker: Checker) -> Iterator[tuple[int, int, li
     lines: list[str] = []
     wanted = has_ended = False
     for number, line in enumerate(bounded_lines(stream, checker.name, MAX_RECORD_CHARACTERS), start=1):
-        line = line.lstrip(INVISIBLE)
+        line = line.lstrip(INVISIBLE).replace("\xa0", " ")
         if line.startswith(_FIRST_LINE):
             if lines:
                 yield start, first_line, lines

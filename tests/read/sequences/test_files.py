@@ -135,3 +135,7 @@ def test_refused(text, message):
 
 def test_a_description_is_one_visible_line():
     assert read(">a b\tc\x1b[2J\nMK\n") == [("a", "MK", "b c [2J")]
+
+
+def test_a_record_copied_from_a_web_page():
+    assert read(written("genbank").replace(" ", "\xa0")) == PROTEINS
