@@ -37,10 +37,11 @@ def _facts(ensemble: Ensemble) -> dict[str, str]:
     training = ensemble.training
     recipe, kept = training["recipe"], training["kept"]
     members, hidden, inputs = ensemble.weights["hidden"].shape
+    outputs = sum(map(len, ensemble.targets))
     caveat = "".join(f"; a lower bound, since {reason}" for reason in training.get("lower_bound", []))
     return {
         "predicts": ", ".join(map(_classes, ensemble.targets)),
-        "ensemble": f"{members} × {inputs}-{hidden}-{sum(map(len, ensemble.targets))}, pooled by {ensemble.pool.upper()}",
+        "ensemble": f"{members} × {inputs}-{hidden}-{outputs}, pooled by {ensemble.pool.upper()}",
         "trained on": f"{training['chains']:,} chains, {training['residues']:,} scored residues",
         "training": f"method {recipe['method']}, {recipe['schedule']} schedule, seed {recipe['seed']}",
         "kept epoch": f"{kept['epoch']} of {training['history'][-1]['epoch']}",

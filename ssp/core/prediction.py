@@ -1,7 +1,6 @@
 """What a model says about one protein."""
 
 from dataclasses import dataclass, field
-from ssp.core.cached import cached
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 
 import ssp
 from ssp.core.areas import max_areas
+from ssp.core.cached import cached
 from ssp.core.targets import SS3, SS8, States, Target, Values
 from ssp.core.tracks import Segment, Track
 
@@ -156,10 +156,6 @@ class Prediction:
     @property
     def state_probabilities(self) -> NDArray[np.float32]:
         return self.predicted[0].probabilities
-
-    @property
-    def labels(self):  # transitional
-        return self.main.values
 
     def _values(self, name: str, otherwise: Any = None) -> Any:
         return self.tracks[name].values if name in self.tracks else otherwise

@@ -6,7 +6,6 @@ ambiguity and all blending handle probabilities alone, and no angle is ever aver
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 
 from ssp.core.alphabet import decode, encode
 from ssp.core.bins import fit_bins
+from ssp.core.cached import cached
 from ssp.core.cell_text import UNKNOWN, format_numbers, mask_of, parse_letters, parse_numbers
 from ssp.core.errors import InputError
 
@@ -78,14 +78,6 @@ class Target(ABC):
     def coarser(self) -> "Coarser | None":
         """Another target that follows from this one, as three states do from eight."""
         return None
-
-    @property
-    def is_structure(self):  # transitional
-        return isinstance(self, Structure)
-
-    @property
-    def reported(self):  # transitional
-        return self.coarser.target if self.coarser else self
 
     def as_dict(self) -> dict[str, Any]:
         if "kind" not in vars(type(self)):  # it would be read back as its parent, and give other values
@@ -173,13 +165,17 @@ class Coarser:
     fine: str
     letters: str
 
-    @cached_property
+    @cached
     def matrix(self) -> NDArray[np.float32]:
         """The finer probabilities times this are the coarser ones."""
         return np.eye(len(self.target), dtype=np.float32)[self.target.classes(self.letters)]
 
     def reduce(self, labels: str) -> str:
-        return labels.translate(str.maketrans(self.fine, self.letters))
+        return labels.translate(self._table)
+
+    @cached
+    def _table(self) -> dict[int, int]:
+        return str.maketrans(self.fine, self.letters)
 
 
 @dataclass(frozen=True)
@@ -279,7 +275,7 @@ class Angles(Target):
         share = np.divide(here, here - there, out=np.zeros_like(here), where=here * there < 0)
         return ((edge + downhill * share) % self.bins * (360 / self.bins) - 180).astype(np.float32)
 
-    @cached_property
+    @cached
     def _offsets(self) -> NDArray[np.float32]:
         """(bins, edges): the short way round from each bin's centre to each edge, in bins."""
         steps = np.arange(self.bins, dtype=np.float32)

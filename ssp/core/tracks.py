@@ -1,13 +1,13 @@
 """A track is the prediction of one target along a protein."""
 
 from dataclasses import dataclass
-from ssp.core.cached import cached
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ssp.core.alphabet import decode
+from ssp.core.cached import cached
 from ssp.core.targets import Target, Values
 
 
@@ -20,7 +20,7 @@ class Segment(NamedTuple):
     confidence: float
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)  # not frozen, which would double the cost of the millions that peptides need
 class Track:
     """Pooled probabilities of a target's classes, and all that follows from them.
 
@@ -29,18 +29,22 @@ class Track:
     probabilities : (length, classes)
     ambiguity : (length,)
         How much the ensemble's members disagree, in nats (7.3).
+    decoded
+        The likeliest string that a protein could have, if the model decodes this target.
     """
 
     target: Target
     probabilities: NDArray[np.float32]
     ambiguity: NDArray[np.float32]
+    decoded: str | None = None
 
     def __len__(self) -> int:
         return len(self.ambiguity)
 
     def __getitem__(self, residues: slice) -> "Track":
         """A copy, so that keeping one protein does not keep its whole batch."""
-        return Track(self.target, self.probabilities[residues].copy(), self.ambiguity[residues].copy())
+        decoded = self.decoded and self.decoded[residues]
+        return Track(self.target, self.probabilities[residues].copy(), self.ambiguity[residues].copy(), decoded)
 
     def __repr__(self) -> str:
         return f"<ssp.Track {self.target.name} of {len(self)} residues>"
@@ -48,13 +52,15 @@ class Track:
     @cached
     def values(self) -> Values:
         """What the user sees: a string of letters, or an array of numbers."""
-        return self.target.values(self.probabilities)
+        return self.decoded or self.target.values(self.probabilities)
 
     @cached
     def coarser(self) -> "Track | None":
         """Three states from eight. The ambiguity stays that of the eight."""
-        coarser = self.target.coarser
-        return coarser and Track(coarser.target, self.probabilities @ coarser.matrix, self.ambiguity)
+        if not (coarser := self.target.coarser):
+            return None
+        decoded = self.decoded and coarser.reduce(self.decoded)
+        return Track(coarser.target, self.probabilities @ coarser.matrix, self.ambiguity, decoded)
 
     @cached
     def confidence(self) -> NDArray[np.float32]:

@@ -45,6 +45,7 @@ class EnsembleDefaults(NamedTuple):
     decay: float = 35  # over the square root of the residues: the fewer they are, the more the weights are held back
     hidden_if_alone: int | None = None  # of a single network, if that differs
     coarse: bool = False  # learn three states where the data has eight
+    decoded: bool = True
 
 
 class Encoder(ABC):

@@ -127,5 +127,6 @@ def _download(checkpoint: Checkpoint) -> Path:
 def _how_to_copy(checkpoint: Checkpoint) -> str:
     return (
         f"On a connected machine, run `hf download {checkpoint.repository} {_FILE} "
-        f"--revision {checkpoint.revision} --local-dir FOLDER`; then name that folder with --esm-folder or SSP_ESM_FOLDER."
+        f"--revision {checkpoint.revision} --local-dir FOLDER`; "
+        "then name that folder with --esm-folder or SSP_ESM_FOLDER."
     )

@@ -15,9 +15,17 @@ class SparseEncoder(Encoder):
     width = len(AMINO_ACIDS)
     cpu_batch = 8192
     worth_caching = False  # one-hot rows are made faster than they are read
-    # The sizes of §11.2 and §11.3. Thirteen letters say too little for eight states.
+    # The dissertation's predictor (§11.2, §11.3). Thirteen letters say too little for eight states.
     ensemble_defaults = EnsembleDefaults(
-        projection=0, hidden=50, epochs=14, rate=3e-2, dropout=0.0, decay=25, hidden_if_alone=10, coarse=True
+        projection=0,
+        hidden=50,
+        epochs=14,
+        rate=3e-2,
+        dropout=0.0,
+        decay=25,
+        hidden_if_alone=10,
+        coarse=True,
+        decoded=False,
     )
 
     def features(self, sequences: Sequence[str]) -> np.ndarray:

@@ -35,6 +35,7 @@ class Ensemble:
     targets: tuple[Target, ...]
     pool: Literal["lop", "lap"] = "lop"
     training: dict[str, Any] = field(default_factory=dict, repr=False)
+    decoded: bool = False  # whether its targets' strings follow their grammars, where they have one
 
     @property
     def members(self) -> int:

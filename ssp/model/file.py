@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ssp.core.cached import cached
 from ssp.core.digest import digest
 from ssp.core.errors import InputError
+from ssp.core.grammars import GRAMMARS
 from ssp.core.targets import Target, letters_target
 from ssp.encoders import ENCODERS, EncoderSpec, encoder_type
 from ssp.model.ensemble import WINDOW, Ensemble
@@ -44,6 +45,12 @@ class ModelContents:
     @property
     def targets(self) -> tuple[Target, ...]:
         return tuple(target for ensemble in self.ensembles for target in ensemble.targets)
+
+    @property
+    def decoded_targets(self) -> set[Target]:
+        return {
+            target for ensemble in self.ensembles if ensemble.decoded for target in ensemble.targets
+        } & GRAMMARS.keys()
 
     @cached
     def digest(self) -> str:
@@ -93,17 +100,28 @@ def read_encoder(path: PathLike) -> EncoderSpec:
 
 
 def _about_ensemble(ensemble: Ensemble) -> dict[str, Any]:
-    return {"targets": [target.as_dict() for target in ensemble.targets], "pool": ensemble.pool, **_ARCHITECTURE}
+    return {
+        "targets": [target.as_dict() for target in ensemble.targets],
+        "pool": ensemble.pool,
+        "decoded": ensemble.decoded,
+        **_ARCHITECTURE,
+    }
 
 
 def _read_ensemble(group: h5py.Group, about: dict[str, Any]) -> Ensemble:
-    _check_known("setting", about, ["targets", "pool", "training", *_ARCHITECTURE])
+    _check_known("setting", about, ["targets", "pool", "decoded", "training", *_ARCHITECTURE])
     _check_known("layer", group, _LAYERS)
     _check_known("pool", [about["pool"]], _POOLS)
     for setting, ours in _ARCHITECTURE.items():
         _check_known(setting, [about[setting]], [ours])
     weights = {name: array.astype(np.float32) for name, array in read_arrays(group).items()}
-    return Ensemble(weights, tuple(map(_read_target, about["targets"])), about["pool"], about["training"])
+    return Ensemble(
+        weights,
+        tuple(map(_read_target, about["targets"])),
+        about["pool"],
+        about["training"],
+        about.get("decoded", False),
+    )
 
 
 def _read_target(stored: dict[str, Any]) -> Target:

@@ -13,6 +13,7 @@ from ssp.compute.runtime import Runtime
 from ssp.core.prediction import Origin, Prediction
 from ssp.core.records import Protein, fingerprint
 from ssp.core.tracks import Track
+from ssp.model.decoding import decode_stream
 from ssp.model.file import ModelContents, write_model
 from ssp.model.predictor import Predictor
 from ssp.read.proteins import as_protein, as_proteins
@@ -79,7 +80,8 @@ class Model:
         >>> [p.id for p in ssp.load().predict_many({"a": "MKTAYIAK", "b": "QRQISFVK"})]
         ['a', 'b']
         """
-        return self._predictions(as_proteins(proteins))
+        predictions, targets = self._predictions(as_proteins(proteins)), self.contents.decoded_targets
+        return decode_stream(predictions, targets) if targets else predictions
 
     def _predictions(self, proteins: Iterable[Protein]) -> Iterator[Prediction]:
         records, ahead = tee(proteins)

@@ -40,7 +40,7 @@ def read_predictions(path: PathLike) -> Iterator[Prediction]:
     with open_container(path, KIND, FORMAT_VERSION) as file:
         origin, groups, next_texts = (_format_1 if file.attrs["format_version"] == 1 else _format_2)(file)
         lengths, sequence = _Cursor(file["length"]), _Cursor(file["sequence"])
-        tracks = [_StoredTrack(target, group) for target, group in groups]
+        tracks = [_StoredTrack(*group) for group in groups]
         if not tracks or len(file["id"]) != lengths.left or any(track.residues != sequence.left for track in tracks):
             raise DamagedFile(_DISAGREE)
         for batch in _batches(lengths, sequence.left):
@@ -68,9 +68,10 @@ class _Cursor:
 
 
 class _StoredTrack:
-    def __init__(self, target: Target, group: h5py.Group) -> None:
+    def __init__(self, target: Target, group: h5py.Group, decoded: bool) -> None:
         self._target = target
         self._probabilities, self._ambiguity = _Cursor(group["probabilities"]), _Cursor(group["ambiguity"])
+        self._letters = _Cursor(group["values"]) if decoded else None
         self.residues = self._ambiguity.left
         if group["probabilities"].shape != (self.residues, len(target)):
             raise DamagedFile(_DISAGREE)
@@ -80,7 +81,8 @@ class _StoredTrack:
         # In format 1, a chunk that was left as zeros passes its checksum.
         if not probabilities.any(axis=1).all():
             raise DamagedFile("some of its probabilities were never written")
-        return Track(self._target, probabilities, self._ambiguity.take(residues))
+        letters = self._letters and _decoded(self._letters.take(residues).tobytes(), "ascii")
+        return Track(self._target, probabilities, self._ambiguity.take(residues), letters)
 
 
 def _batches(lengths: _Cursor, residues: int) -> Iterator[NDArray[np.int64]]:
@@ -94,25 +96,25 @@ def _batches(lengths: _Cursor, residues: int) -> Iterator[NDArray[np.int64]]:
         yield from np.split(block, np.flatnonzero(np.diff(batch_numbers)) + 1)
 
 
-# The origin; each target with its group; and what gives the ids and descriptions of so many more proteins.
-_Contents = tuple[Origin, list[tuple[Target, h5py.Group]], Callable[[int], Iterator[tuple[str, ...]]]]
+# The origin; each target, its group and whether it was decoded; and what gives the ids and descriptions of so many more proteins.
+_Contents = tuple[Origin, list[tuple[Target, h5py.Group, bool]], Callable[[int], Iterator[tuple[str, ...]]]]
 
 
 def _format_1(file: h5py.File) -> _Contents:
     origin = Origin(file.attrs["model"], version=file.attrs["written_by"].removeprefix("ssp "))
     target = letters_target(file.attrs["alphabet"], file.attrs["letters"])
     ids = _Cursor(file["id"])
-    return origin, [(target, file)], lambda count: zip(map(_decoded, ids.take(count)), repeat(""))
+    return origin, [(target, file, False)], lambda count: zip(map(_decoded, ids.take(count)), repeat(""))
 
 
 def _format_2(file: h5py.File) -> _Contents:
     about = _known(read_json(file), ("origin", "tracks"))
     groups = []
     for track in about["tracks"]:
-        stored = _known(track, ("group", "target"))["target"]
+        stored = _known(track, ("group", "target", "decoded"))["target"]
         if (target := Target.from_dict(stored)) is None:
             raise NewerFile(f"the target {stored['name']!r}, unless its class is your own and not imported")
-        groups.append((target, file[track["group"]]))
+        groups.append((target, file[track["group"]], track.get("decoded", False)))
     cursors = [(_Cursor(file[f"{name}_utf8"]), _Cursor(file[f"{name}_bytes"])) for name in TEXTS]
     origin = Origin(**_known(about["origin"], Origin._fields))
     return origin, groups, lambda count: zip(*(_texts(*pair, count) for pair in cursors), strict=True)

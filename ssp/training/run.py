@@ -108,7 +108,7 @@ class _Stage:
         _report(best_epoch(history), self.job.lower_bound)
         # Rounded as the file stores them, so that a model predicts the same before and after it is saved.
         weights = {name: to_numpy(weight.half().float()) for name, weight in best.items()}
-        return Ensemble(weights, self.targets, self.method.pool, training)
+        return Ensemble(weights, self.targets, self.method.pool, training, features.encoder.ensemble_defaults.decoded)
 
     def _search(self, features: Features, checkpoint: Checkpoint | None) -> tuple[Scaling, list[dict[str, Any]]]:
         sample = Corpus(_sample(self.labelled, TRIAL_RESIDUES, self.settings.seed), features)

@@ -32,9 +32,12 @@ class Hdf5Writer(Writer[Path]):
 
     def begin(self, first: Prediction) -> None:
         self._file = file = self._open_files.enter_context(create_container(self.out, KIND, FORMAT_VERSION))
-        main, *others = targets = [track.target for track in first.predicted]
+        main, *others = (track.target for track in first.predicted)
         paths = ["/", *(f"/tracks/{quote(target.name, safe='').replace('.', '%2E')}" for target in others)]
-        tracks = [{"group": path, "target": target.as_dict()} for path, target in zip(paths, targets, strict=True)]
+        tracks = [
+            {"group": path, "target": track.target.as_dict(), "decoded": bool(track.decoded)}
+            for path, track in zip(paths, first.predicted, strict=True)
+        ]
         write_json(file, {"origin": first.origin._asdict(), "tracks": tracks})
         self._groups = [file.require_group(path) for path in paths]
         file.attrs.update(first.origin._asdict(), alphabet=main.name)

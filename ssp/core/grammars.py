@@ -1,0 +1,52 @@
+"""Which strings of states a real protein could have."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ssp.core.known_targets import MEMBRANE
+from ssp.core.targets import SS3, SS8, Target
+
+# As a run's predecessor: the start of the chain.
+START = "^"
+
+
+class Run(NamedTuple):
+    """At least ``shortest`` residues of one letter. ``after`` names the runs that it may follow; None is any."""
+
+    letter: str
+    shortest: int = 1
+    after: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Grammar:
+    """Named runs, one after another. A residue that is right in the coarser target gains ``coarse_worth``."""
+
+    runs: Mapping[str, Run]
+    coarse_worth: int = 0
+
+
+def _in_any_order(letters: str, **shortest: int) -> dict[str, Run]:
+    return {letter: Run(letter, shortest.get(letter, 1)) for letter in letters}
+
+
+_SHORTEST_IN_MEMBRANE = 5  # as in TMbed
+
+GRAMMARS: dict[Target, Grammar] = {
+    # DSSP's helices have two turns at least, and a strand of one residue is a bridge.
+    SS8: Grammar(_in_any_order(SS8.letters, H=4, G=3, I=5, E=2), coarse_worth=3),
+    SS3: Grammar(_in_any_order(SS3.letters, H=3)),
+    # Each crossing changes the side, and a signal peptide leads the chain out.
+    MEMBRANE: Grammar(
+        {
+            "inside": Run("i", after=(START, "helix in", "strand in")),
+            "outside": Run("o", after=(START, "signal", "helix out", "strand out")),
+            "signal": Run("S", _SHORTEST_IN_MEMBRANE, after=(START,)),
+            "helix out": Run("H", _SHORTEST_IN_MEMBRANE, after=(START, "inside")),
+            "helix in": Run("H", _SHORTEST_IN_MEMBRANE, after=(START, "outside")),
+            "strand out": Run("B", _SHORTEST_IN_MEMBRANE, after=(START, "inside")),
+            "strand in": Run("B", _SHORTEST_IN_MEMBRANE, after=(START, "outside")),
+        }
+    ),
+}
