@@ -1,6 +1,7 @@
 """What a model says about one protein."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from operator import index
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -9,8 +10,11 @@ from numpy.typing import NDArray
 import ssp
 from ssp.core.areas import max_areas
 from ssp.core.cached import cached
+from ssp.core.errors import InputError
+from ssp.core.places import AlignedRow, StructureChain
 from ssp.core.targets import SS3, SS8, States, Target, Values
 from ssp.core.tracks import Segment, Track
+from ssp.core.wanted import FREE, check_length, matches, wanted_states
 
 if TYPE_CHECKING:
     from Bio.SeqRecord import SeqRecord
@@ -49,6 +53,14 @@ class Prediction:
         The alignment that the prediction was pooled over, if any.
     description
         The header after the id.
+    start
+        The number of the first residue; see :meth:`numbered_from`.
+    chain
+        For a protein from a PDB or mmCIF file: the author's ``numbers``, and the observed ``ss8`` and ``ss3``.
+    wanted
+        The states that it is scored against; see :meth:`against`.
+    row
+        Its place in an alignment, from :func:`ssp.predict_rows`.
 
     Examples
     --------
@@ -63,6 +75,10 @@ class Prediction:
     origin: Origin
     alignment: "Alignment | None" = field(default=None, repr=False)
     description: str = ""
+    start: int = 1
+    chain: StructureChain | None = field(default=None, repr=False)
+    wanted: str = ""
+    row: AlignedRow | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.sequence)
@@ -72,14 +88,22 @@ class Prediction:
         return self.origin.model
 
     @cached
+    def numbers(self) -> tuple[str, ...]:
+        """What people call each residue: the author's number in a structure, or else its count from ``start``."""
+        return self.chain.numbers if self.chain else tuple(map(str, range(self.start, self.start + len(self))))
+
+    @cached
     def tracks(self) -> dict[str, Track]:
-        """Every track by name, in the order shown: ``ss3``, ``ss8``, and then any others."""
+        """Every track by name, in the model's order, with ``ss3`` before ``ss8``."""
         return {each.target.name: each for track in self.predicted for each in (track.coarser, track) if each}
 
     @property
     def main(self) -> Track:
-        """The first of :attr:`tracks`, which ``probabilities``, ``confidence`` and ``segments`` speak of."""
-        return self.predicted[0].coarser or self.predicted[0]
+        """What ``probabilities``, ``confidence`` and ``segments`` speak of: ``ss3``, or else the first of letters."""
+        tracks = self.tracks
+        if SS3.name in tracks:
+            return tracks[SS3.name]
+        return next((track for track in tracks.values() if isinstance(track.values, str)), self.predicted[0])
 
     @property
     def ss3(self) -> str:
@@ -156,6 +180,37 @@ class Prediction:
     @property
     def state_probabilities(self) -> NDArray[np.float32]:
         return self.predicted[0].probabilities
+
+    @property
+    def agreement(self) -> float | None:
+        """The share of the ``wanted`` states that are predicted. Free positions do not count."""
+        return float(matches(str(self.main.values), self.wanted, FREE).mean()) if self.wanted else None
+
+    def numbered_from(self, start: int) -> "Prediction":
+        """A copy whose first residue has this number, as a construct's has in the full-length protein.
+
+        Examples
+        --------
+        >>> ssp.load("classic").predict("MKTAYIAK").numbered_from(27).numbers[:3]
+        ('27', '28', '29')
+        """
+        return replace(self, start=index(start))
+
+    def against(self, states: str) -> "Prediction":
+        """A copy that has an :attr:`agreement` with these wanted states, in which ``.`` leaves a position free.
+
+        Examples
+        --------
+        >>> p = ssp.load("classic").predict("MKTAYIAKQRQISFVK")
+        >>> p.against("..." + p.ss3[3:]).agreement
+        1.0
+        """
+        wanted = wanted_states(states, self.main.target)
+        try:
+            check_length(len(wanted), len(self))
+        except InputError as error:
+            raise InputError(f"record {self.id!r}: {error}") from None
+        return replace(self, wanted=wanted)
 
     def _values(self, name: str, otherwise: Any = None) -> Any:
         return self.tracks[name].values if name in self.tracks else otherwise
