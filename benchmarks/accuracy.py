@@ -1,42 +1,134 @@
-"""Each model's scores on the validation and test sets.
+"""Scores the shipped models, and records the results.
 
-python -m benchmarks.accuracy DATA [--model NAME]... [--set NAME]...
+python -m benchmarks.accuracy structure DATA [--model NAME]... [--set NAME]...
+python -m benchmarks.accuracy tracks DATA [--model NAME]...
+python -m benchmarks.accuracy precision DATA [--model NAME]...
+python -m benchmarks.accuracy confidence DATA [--model NAME]...
 """
 
+from collections.abc import Callable
 from pathlib import Path
 
 import click
+import numpy as np
 
 import ssp
-from benchmarks.tables import print_header, print_row
+from benchmarks.tables import Record
+from ssp.core.targets import SS3
 from ssp.model.catalogue import SHIPPED
 
 SETS = ("valid_pdb", "test/cb513", "test/new364", "test/ts115", "test/casp12", "test/cb513_domains")
+# Every so many chains of valid_pdb are compared in two precisions, since the large models are slow in float32.
+PRECISION_STEP = {"compact": 1, "esm2-8m": 1, "esm2-35m": 2, "esm2-150m": 4, "esm2-650m": 8}
 
 
-def with_interval(scores: ssp.Scores, figure: str) -> str:
+@click.group(help=__doc__)
+def main() -> None:
+    pass
+
+
+def part(function: Callable) -> click.Command:
+    function = click.option("--threads", type=int)(function)
+    function = click.option("--model", "models", multiple=True, default=SHIPPED)(function)
+    return main.command()(click.argument("data", type=click.Path(exists=True, path_type=Path))(function))
+
+
+def predictions_of(model: ssp.Model, chains: list[ssp.Chain]) -> list[ssp.Prediction]:
+    """CB513 repeats a chain for each of its domains, and once is enough."""
+    by_sequence = {
+        each.sequence: each for each in model.predict_many({chain.sequence: chain for chain in chains}.values())
+    }
+    return [by_sequence[chain.sequence] for chain in chains]
+
+
+def with_interval(scores: ssp.Scores, figure: str, places: int = 2) -> str:
     if (value := getattr(scores, figure)) is None:
         return ""
     low, high = scores.intervals[figure]
-    return f"{value:.2f} ({low:.1f}–{high:.1f})"
+    return f"{value:.{places}f} ({low:.{places}f}–{high:.{places}f})"
 
 
-@click.command(help=__doc__)
-@click.argument("data", type=click.Path(exists=True, path_type=Path))
-@click.option("--model", "models", multiple=True, default=SHIPPED)
+@part
 @click.option("--set", "sets", multiple=True, default=SETS)
-@click.option("--precision", default="auto")
-@click.option("--device", default="auto")
-@click.option("--threads", type=int)
-def main(data: Path, models: tuple[str, ...], sets: tuple[str, ...], **runtime: str) -> None:
-    print_header("Accuracy", "model", "set", "Q3", "Q8", "SOV'99", "calibration error", "KL", "estimated KL")
+def structure(data: Path, models: tuple[str, ...], sets: tuple[str, ...], threads: int | None) -> None:
+    columns = ("Q3", "Q8", "SOV'99", "calibration error", "KL", "estimated KL", "weights")
+    table = Record("structure", "model", "set", *columns, keys=2)
     for name in models:
-        model = ssp.load(name, **runtime)
+        model = ssp.load(name, threads=threads)
         estimate = model.contents.ensembles[0].training["kept"]["estimate"]
-        for part in sets:
-            scores = ssp.evaluate(model, ssp.read_dataset(data / f"{part}.tsv.gz"))
-            figures = (with_interval(scores, figure) for figure in ("q3", "q8", "sov"))
-            print_row(name, Path(part).name, *figures, f"{scores.ece:.3f}", f"{scores.kl:.3f}", f"{estimate:.3f}")
+        for each in sets:
+            chains = ssp.read_dataset(data / f"{each}.tsv.gz")
+            scores = ssp.score_predictions(predictions_of(model, chains), chains)
+            figures = [with_interval(scores, figure) for figure in ("q3", "q8", "sov")]
+            figures += (f"{value:.3f}" for value in (scores.ece, scores.kl, estimate))
+            table.add(name, Path(each).name, *figures, model.contents.digest)
+
+
+@part
+def tracks(data: Path, models: tuple[str, ...], threads: int | None) -> None:
+    """For the models that have more than secondary structure. CB513's rows are those with the chain's own rsa."""
+    table = Record("tracks", "model", "set", "figure", "value", "weights", keys=3)
+    for name in models:
+        if len((model := ssp.load(name, threads=threads)).targets) == 1:
+            continue
+        for each, labels, figures in [
+            (
+                "cb513",
+                "rsa,phi,psi",
+                [("rsa", "pearson", 3), ("rsa", "mean_error", 3), ("phi", "mae", 1), ("psi", "mae", 1)],
+            ),
+            ("caid3_pdb", "disorder", [("disorder", "auc", 3)]),
+            ("caid3_nox", "disorder", [("disorder", "auc", 3)]),
+            ("membrane", "membrane", []),
+        ]:
+            chains = [c for c in ssp.read_dataset(data / f"tracks/test_{each}.tsv.gz", labels=labels) if "1" in c.mask]
+            scores = ssp.evaluate(model, chains)
+            rows = {
+                f"{target} {figure}": with_interval(scores[target], figure, places)
+                for target, figure, places in figures
+            }
+            rows |= {figure: f"{count} of {total}" for figure, (count, total) in scores.counts.items()}
+            for figure, value in rows.items():
+                table.add(name, each, figure, value, model.contents.digest)
+
+
+@part
+def precision(data: Path, models: tuple[str, ...], threads: int | None) -> None:
+    columns = (
+        "residues",
+        "change in Q3",
+        "calibration error, int8",
+        "calibration error, float32",
+        "mean change in a probability",
+    )
+    table = Record("precision", "model", *columns)
+    for name in filter(PRECISION_STEP.__contains__, models):
+        chains = ssp.read_dataset(data / "valid_pdb.tsv.gz")[:: PRECISION_STEP[name]]
+        both = [predictions_of(ssp.load(name, threads=threads, precision=each), chains) for each in ("int8", "float32")]
+        fast, exact = (ssp.score_predictions(each, chains) for each in both)
+        change, (low, high), _ = ssp.compare(fast, exact)["q3"]
+        gap = np.concatenate([np.abs(a.probabilities - b.probabilities) for a, b in zip(*both, strict=True)]).mean()
+        figures = (f"{value:.3f}" for value in (fast.ece, exact.ece, gap))
+        table.add(name, fast.residues, f"{change:+.2f} ({low:+.2f} to {high:+.2f})", *figures)
+
+
+@part
+def confidence(data: Path, models: tuple[str, ...], threads: int | None) -> None:
+    """On valid_pdb: how often each digit is given and is right, and how often right at low and high ambiguity."""
+    columns = ("% of residues", "% right", "% right, lower half of ambiguity", "% right, upper half")
+    table = Record("confidence", "model", "digit", *columns, keys=2)
+    chains = ssp.read_dataset(data / "valid_pdb.tsv.gz")
+    scored = np.concatenate([chain.observed[0].scored for chain in chains])
+    for name in models:
+        found = predictions_of(ssp.load(name, threads=threads), chains)
+        right = (SS3.classes("".join(p.ss3 for p in found)) == SS3.classes("".join(c.ss3 for c in chains)))[scored]
+        digits = np.array(list("".join(p.confidence_digits for p in found)), int)[scored]
+        ambiguity = np.concatenate([p.ambiguity for p in found])[scored]
+        for digit in range(10):
+            own = digits == digit
+            high = ambiguity > np.median(ambiguity[own])
+            shares = (own, right[own], right[own & ~high], right[own & high])
+            table.add(name, digit, *(f"{100 * each.mean():.0f}" for each in shares))
 
 
 if __name__ == "__main__":

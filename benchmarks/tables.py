@@ -1,6 +1,10 @@
-"""Results are printed as Markdown, ready for the docs."""
+"""Results are printed as Markdown. Those that the manual quotes are also recorded, in benchmarks/results."""
 
+import csv
 from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+RESULTS = Path(__file__).parent / "results"
 
 
 def print_header(title: str, *columns: object) -> None:
@@ -17,3 +21,23 @@ def print_table(title: str, columns: Sequence[object], rows: Iterable[Sequence[o
     print_header(title, *columns)
     for row in rows:
         print_row(*row)
+
+
+def recorded(name: str) -> list[dict[str, str]]:
+    path = RESULTS / f"{name}.tsv"
+    return list(csv.DictReader(path.read_text().splitlines(), dialect="excel-tab")) if path.exists() else []
+
+
+class Record:
+    """A table in which a new row replaces the one with the same first ``keys`` cells, so parts can be run again."""
+
+    def __init__(self, name: str, *columns: str, keys: int = 1) -> None:
+        self._name, self._columns, self._keys = name, columns, keys
+        print_header(name, *columns)
+
+    def add(self, *cells: object) -> None:
+        print_row(*cells)
+        rows = [*(list(row.values()) for row in recorded(self._name)), list(map(str, cells))]
+        latest = {tuple(row[: self._keys]): row for row in rows}
+        lines = ["\t".join(row) + "\n" for row in (self._columns, *latest.values())]
+        (RESULTS / f"{self._name}.tsv").write_text("".join(lines))
