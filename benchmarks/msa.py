@@ -13,10 +13,11 @@ import click
 
 import ssp
 from benchmarks.tables import print_header, print_row
+from ssp.compute.cores import usable_cores
 from ssp.compute.programs import MMSEQS
 from ssp.core.alignment import Alignment
 from ssp.evaluation import compare, score_predictions
-from ssp.storage.locations import cache_folder, usable_cores
+from ssp.storage.locations import cache_folder
 
 DEPTHS = {"1 to 9": range(1, 10), "10 or more": range(10, sys.maxsize)}
 

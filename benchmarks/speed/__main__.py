@@ -1,6 +1,6 @@
-"""Times every feature, and the peers, on an idle machine. With no PART, all of them.
+"""Times every feature, and the peers, on an idle machine. With no PART or baseline, all parts.
 
-python -m benchmarks.speed DATA [PART]...
+python -m benchmarks.speed DATA [PART]... [--baseline CHECKOUT]
 """
 
 import os
@@ -9,8 +9,9 @@ from pathlib import Path
 
 import click
 
-from benchmarks.speed import jobs, peers, prediction
+from benchmarks.speed import baseline, jobs, peers, prediction
 from benchmarks.speed.inputs import Inputs
+from benchmarks.speed.measure import command, measure
 from ssp.model.catalogue import SHIPPED
 
 PARTS = {
@@ -36,11 +37,21 @@ PARTS = {
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)), metavar="[PART]...")
 @click.option("--model", "models", multiple=True, type=click.Choice(SHIPPED), default=SHIPPED)
-def main(data: Path, parts: tuple[str, ...], models: tuple[str, ...]) -> None:
+@click.option(
+    "--baseline",
+    "checkout",
+    type=click.Path(exists=True, resolve_path=True, path_type=Path),
+    help="An earlier checkout to compare with.",
+)
+def main(data: Path, parts: tuple[str, ...], models: tuple[str, ...], checkout: Path | None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["SSP_CACHE"] = scratch  # so that training pays for its embeddings
         inputs = Inputs(data, Path(scratch))
-        for name in parts or PARTS:
+        for model in models:  # the first use of a model builds its graph
+            measure(*command(model, inputs.write("one", ["MKV"]).path, 1))
+        if checkout:
+            baseline.against(checkout, inputs, list(models))
+        for name in parts if parts or checkout else PARTS:
             PARTS[name](inputs, list(models))
 
 

@@ -12,6 +12,16 @@ import numpy as np
 import ssp
 from ssp.core.alphabet import AMINO_ACIDS
 
+# Residues that keep each model busy for several seconds, so that start-up is a small part.
+SAMPLE = {
+    "classic": 2_500_000,
+    "compact": 300_000,
+    "esm2-8m": 50_000,
+    "esm2-35m": 20_000,
+    "esm2-150m": 7000,
+    "esm2-650m": 3000,
+}
+
 
 class Input(NamedTuple):
     path: Path
@@ -45,8 +55,8 @@ class Inputs:
     def one_protein(self) -> Input:
         return self.write("one", [next(each for each in self._human if len(each) == 250)])
 
-    def titin(self) -> Input:
-        return self.write("titin", [max(self._human, key=len)])
+    def titin(self, residues: int) -> Input:
+        return self.write("titin", [max(self._human, key=len)[:residues]])
 
     def peptides(self, count: int) -> Input:
         """Of 8 to 25 residues."""

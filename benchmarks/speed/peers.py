@@ -9,22 +9,16 @@ from pathlib import Path
 from statistics import fmean, harmonic_mean
 
 import ssp
-from benchmarks.speed.inputs import Inputs
+from benchmarks.speed.inputs import SAMPLE, Inputs
 from benchmarks.speed.ladder import S4PRED, draw_ladder
 from benchmarks.speed.measure import command, measure, take_turns
-from benchmarks.tables import print_header, print_row
+from benchmarks.tables import Record
+from ssp.compute.devices import is_fast_in_bfloat16
 from ssp.core.targets import SS3
+from ssp.encoders.esm_weights import CHECKPOINTS
 
-# Residues that keep each model busy for several seconds, so that start-up is a small part.
-SAMPLE = {
-    "classic": 10_500_000,
-    "compact": 400_000,
-    "esm2-8m": 100_000,
-    "esm2-35m": 50_000,
-    "esm2-150m": 20_000,
-    "esm2-650m": 10_000,
-}
-_ESM_PROTEINS = {"esm2-8m": 992, "esm2-35m": 496, "esm2-150m": 124, "esm2-650m": 48}
+_METAPREDICT = "metapredict"
+_PDB_CHAIN = 245  # residues, on average
 
 
 def _torch_peer(*arguments: object) -> tuple[float, float]:
@@ -59,14 +53,17 @@ _PROGRAMS = {"garnier": _garnier, "reprof": _reprof}
 
 
 def peers(inputs: Inputs, models: list[str]) -> None:
-    """Residues per CPU-second on one thread. The two programs are timed and scored on a quarter of CB513."""
-    chains = ssp.read_dataset(inputs.data / "test/cb513.tsv.gz")[::4]
+    """Residues per CPU-second on one thread. The two programs are timed and scored on an eighth of CB513."""
+    chains = ssp.read_dataset(inputs.data / "test/cb513.tsv.gz")[::8]
     q3 = {}
 
     def rate_of(name: str) -> float:
         if name == S4PRED:
             batch = inputs.write("batch", [(each * 4)[:80] for each in inputs.pdb_chains(32)])
             return batch.residues / _torch_peer(batch.path, 1, "s4pred")[1]
+        if name == _METAPREDICT:
+            sample = inputs.proteome(SAMPLE["compact"])
+            return sample.residues / _torch_peer(sample.path, 1, name)[1]
         if name in models:
             sample = inputs.proteome(SAMPLE[name])
             return sample.residues / measure(*command(name, sample.path, 1)).cpu
@@ -78,26 +75,25 @@ def peers(inputs: Inputs, models: list[str]) -> None:
         q3[name] = ssp.evaluate_file(table, chains).q3
         return sum(map(len, states)) / seconds
 
-    names = [*_PROGRAMS, S4PRED, *models]
+    names = [*_PROGRAMS, _METAPREDICT, S4PRED, *models]
     measured = take_turns([partial(rate_of, name) for name in names], rounds=2)
     rates = dict(zip(names, map(harmonic_mean, measured), strict=True))
-    print_header("Against the peers", "", "residues per CPU-second", "× reprof", f"× {S4PRED}")
+    table = Record("peers", "program", "residues per CPU-second", f"× {S4PRED}", "Q3 on an eighth of CB513")
     for name, rate in rates.items():
-        print_row(name, f"{rate:,.0f}", *(f"{rate / rates[peer]:,.1f}" for peer in ("reprof", S4PRED)))
-    print("\nQ3 on a quarter of CB513:", ", ".join(f"{name} {value:.1f}" for name, value in q3.items()))
-    draw_ladder(rates, q3)
+        table.add(name, f"{rate:.0f}", f"{rate / rates[S4PRED]:.1f}", f"{q3[name]:.1f}" if name in q3 else "")
+    draw_ladder()
 
 
 def transformers(inputs: Inputs, models: list[str]) -> None:
-    """The whole command against the bare encoder's forward passes, on two threads."""
+    """The whole command against the bare encoder's forward passes in their fastest precision, on two threads."""
+    fastest = "bfloat16" if is_fast_in_bfloat16("cpu") else "float32"
 
     def seconds(model: str, fasta: Path, precision: str | None) -> float:
         return _torch_peer(fasta, 2, model, precision)[0] if precision else measure(*command(model, fasta, 2)).wall
 
-    print_header("Against transformers", "model", "proteins", "ssp, s", "float32, s", "ratio", "bfloat16, s", "ratio")
-    for model in filter(_ESM_PROTEINS.__contains__, models):
-        fasta = inputs.write("chains", inputs.pdb_chains(_ESM_PROTEINS[model])).path
-        jobs = [partial(seconds, model, fasta, precision) for precision in ("float32", None, "bfloat16")]
-        exact, ours, fast = map(fmean, take_turns(jobs, rounds=2))
-        cells = (f"{value:.1f}" for value in (ours, exact, exact / ours, fast, fast / ours))
-        print_row(f"`{model}`", _ESM_PROTEINS[model], *cells)
+    table = Record("transformers", "model", "residues", "ssp, s", "transformers, s", "ratio")
+    for model in filter(CHECKPOINTS.__contains__, models):
+        chains = inputs.write("chains", inputs.pdb_chains(SAMPLE[model] // _PDB_CHAIN))
+        jobs = [partial(seconds, model, chains.path, precision) for precision in (None, fastest)]
+        ours, theirs = map(fmean, take_turns(jobs, rounds=2))
+        table.add(model, chains.residues, *(f"{value:.1f}" for value in (ours, theirs, theirs / ours)))

@@ -1,9 +1,10 @@
 """The peers that run in torch. Prints the wall and CPU seconds of the forward passes alone, without start-up.
 
-python -m benchmarks.speed.torch_peers FASTA THREADS s4pred
+python -m benchmarks.speed.torch_peers FASTA THREADS s4pred|metapredict
 python -m benchmarks.speed.torch_peers FASTA THREADS esm2-35m bfloat16
 """
 
+import re
 import sys
 import time
 from collections.abc import Callable
@@ -20,6 +21,14 @@ def s4pred_shape(sequences: list[str]) -> Callable[[], object]:
     body = torch.nn.GRU(128, 1024, num_layers=3, bidirectional=True, batch_first=True)
     letters = torch.randint(21, (len(sequences), sum(map(len, sequences)) // len(sequences)))
     return lambda: [output(body(embedding(letters))[0]).log_softmax(dim=2) for _ in range(5)]
+
+
+def metapredict_disorder(sequences: list[str]) -> Callable[[], object]:
+    """It takes only the 20 amino acids."""
+    import metapredict
+
+    standard = [re.sub("[XBZJUO]", "A", sequence) for sequence in sequences]
+    return lambda: metapredict.predict_disorder(standard, device="cpu", show_progress_bar=False)
 
 
 def bare_esm(sequences: list[str], name: str, precision: str) -> Callable[[], object]:
@@ -41,7 +50,8 @@ def bare_esm(sequences: list[str], name: str, precision: str) -> Callable[[], ob
 def main(fasta: str, threads: str, name: str, precision: str = "float32") -> None:
     torch.set_num_threads(int(threads))
     sequences = [protein.sequence for protein in ssp.read_fasta(fasta)]
-    run = s4pred_shape(sequences) if name == "s4pred" else bare_esm(sequences, name, precision)
+    named = {"s4pred": s4pred_shape, "metapredict": metapredict_disorder}
+    run = named[name](sequences) if name in named else bare_esm(sequences, name, precision)
     wall, cpu = time.perf_counter(), time.process_time()
     run()
     print(time.perf_counter() - wall, time.process_time() - cpu)

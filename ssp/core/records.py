@@ -122,10 +122,6 @@ class Chain:
         return self.observed[0].mask
 
     @property
-    def alphabet(self):  # transitional
-        return self.observed[0].target
-
-    @property
     def ss8(self) -> str | None:
         return self._letters(SS8)
 

@@ -122,7 +122,7 @@ def read_stockholm(lines: Iterable[str], name: str) -> Iterator[Record]:
     try:
         rows = [row for alignment in AlignIO.parse(io.StringIO("".join(lines)), "stockholm") for row in alignment]
     except (ValueError, TypeError, AssertionError) as error:
-        raise InputError(f"{name}: not valid Stockholm: {error}") from None
+        raise InputError(f"{name}: not valid Stockholm: {str(error)!r}") from None
     for row in rows:
         cells = {key.removeprefix("GR:").lower(): text for key, text in row.letter_annotations.items()}
         if states := cells.pop("secondary_structure", ""):

@@ -56,7 +56,10 @@ def test_prediction_opens_no_connection_and_stores_no_device_id(esm_folder, tmp_
     home.mkdir()
     kept = {name: os.environ[name] for name in ("PATH", "PYTHONPATH", "SSP_CACHE") if name in os.environ}
     program = f"""import os, sys, ssp
-sys.addaudithook(lambda event, about: event == "import" and about[0] == "onnxruntime" and print(os.environ["ORT_DISABLE_TELEMETRY"]))
+def watch(event, about):
+    if event == "import" and about[0] == "onnxruntime":
+        print(os.environ["ORT_DISABLE_TELEMETRY"])
+sys.addaudithook(watch)
 for name in ("classic", "compact", "esm2-8m"):
     ssp.load(name, device="cpu", esm_folder={str(esm_folder)!r}).predict("MKV")"""
     command = ["strace", "-f", "-qq", "-e", "trace=network", "-o", tmp_path / "trace", sys.executable, "-c", program]

@@ -51,6 +51,7 @@ def test_a_cpu_without_avx_512_gives_the_same_predictions(proteins, esm_folder, 
     names, sequence = ["compact", "esm2-8m"], proteins[0][:60]
     here = [ssp.load(name, device="cpu", threads=1).predict(sequence).probabilities for name in names]
     program = f"""import numpy, ssp
-numpy.save("there.npy", [ssp.load(name, device="cpu", threads=1).predict({sequence!r}).probabilities for name in {names}])"""
+found = [ssp.load(name, device="cpu", threads=1).predict({sequence!r}).probabilities for name in {names}]
+numpy.save("there.npy", found)"""
     subprocess.run(["valgrind", "--tool=none", "-q", sys.executable, "-c", program], cwd=tmp_path, check=True)
     assert np.abs(np.load(tmp_path / "there.npy") - here).mean(axis=(1, 2)).max() < 0.01
