@@ -27,6 +27,7 @@ from .model.file import write_encoder as write_encoder
 from .model.model import Model as Model
 from .model.pooling import predict_alignment as predict_alignment
 from .model.pooling import predict_alignments as predict_alignments
+from .model.resuming import resumable as resumable
 from .read.alignment import read_alignment as read_alignment
 from .read.alignment import read_alignments as read_alignments
 from .read.dataset import read_dataset as read_dataset

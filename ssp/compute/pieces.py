@@ -31,13 +31,16 @@ def cut(sequences: Iterable[str], overlap: int) -> Iterator[str]:
 
 def blend(parts: Sequence[Track], overlap: int) -> Track:
     """Join the pieces' tracks, fading from one to the next so that there is no seam."""
-    probabilities = _faded([part.probabilities for part in parts], overlap)
-    ambiguity = _faded([part.ambiguity[:, None] for part in parts], overlap)
+    probabilities = faded([part.probabilities for part in parts], overlap)
+    ambiguity = faded([part.ambiguity[:, None] for part in parts], overlap)
     return Track(parts[0].target, probabilities, ambiguity[:, 0])
 
 
-def _faded(results: Sequence[NDArray[np.float32]], overlap: int) -> NDArray[np.float32]:
-    """The outer quarter of each overlap gets no weight: a network takes a cut for the end of the chain."""
+def faded(results: Sequence[NDArray[np.float32]], overlap: int) -> NDArray[np.float32]:
+    """Join the pieces' (length, any) arrays.
+
+    The outer quarter of each overlap gets no weight: a network takes a cut for the end of the chain.
+    """
     fade = np.clip(np.linspace(-0.5, 1.5, overlap, dtype=np.float32), 0, 1)[:, None]
     parts = [results[0]]
     for result in results[1:]:

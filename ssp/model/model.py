@@ -1,26 +1,28 @@
 """A trained predictor: an encoder, and an ensemble for each thing that it predicts."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, pairwise, tee
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice, tee
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ssp.compute.executors import Executor, Threads
-from ssp.compute.lazy import Lazy
-from ssp.compute.pieces import blend, cut, pieces
+from ssp.compute.pieces import MAX_PIECE, blend, cut, faded, pieces
 from ssp.compute.runtime import Runtime
+from ssp.core.embedded import Embedded
 from ssp.core.prediction import Origin, Prediction
 from ssp.core.records import Protein, fingerprint
 from ssp.core.tracks import Track
 from ssp.model.decoding import decode_stream
 from ssp.model.file import ModelContents, write_model
-from ssp.model.predictor import Predictor
+from ssp.model.jobs import Embedding, LoadedModel, ModelJob, Predicting
+from ssp.model.resuming import run_job
 from ssp.read.proteins import as_protein, as_proteins
 from ssp.storage.files import PathLike
 
 
-class Model:
+class Model(LoadedModel):
     """Get one from :func:`ssp.load` or :func:`ssp.train`. It can be shared between threads, pickled and forked.
 
     Attributes
@@ -35,14 +37,9 @@ class Model:
     """
 
     def __init__(self, name: str, contents: ModelContents, runtime: Runtime, executor: Executor | None = None) -> None:
-        self.name = name
-        self.contents = contents
+        super().__init__(name, contents, runtime)
         self.targets = contents.targets
-        self.alphabet = self.targets[0]  # transitional
-        self.runtime = runtime
         self.executor = executor or Threads()
-        # Made on first use, so that a mistake in the input is reported before a download.
-        self.predictor = Lazy(lambda: Predictor(contents, runtime))
 
     def __repr__(self) -> str:
         names = ", ".join(target.name for target in self.targets)
@@ -84,29 +81,61 @@ class Model:
         return decode_stream(predictions, targets) if targets else predictions
 
     def _predictions(self, proteins: Iterable[Protein]) -> Iterator[Prediction]:
-        records, ahead = tee(proteins)
-        overlap = self.contents.encoder.overlap
-        results = chain.from_iterable(self.executor.run(self, cut((record.sequence for record in ahead), overlap)))
-        for record in records:
-            origin, tracks = next(results)
-            if len(tracks[0]) < len(record.sequence):
-                later = islice(results, len(pieces(len(record.sequence), overlap)) - 1)
-                parts = zip(tracks, *(more for _, more in later), strict=True)
-                tracks = tuple(blend(each, overlap) for each in parts)
+        for record, origin, tracks in self._run(Predicting(self), proteins, _blend_each):
             yield Prediction(record.id, record.sequence, tracks, origin, description=record.description)
 
-    def batching(self) -> tuple[int, int]:
-        """The residues in a batch, and the threads that its device can use."""
-        encoder = self.predictor.get().encoder
-        return encoder.batch_residues, encoder.workers
+    def embed(self, protein: Any) -> NDArray[np.float32]:
+        """The encoder's features of one protein, from which the model predicts.
 
-    def run_batch(self, sequences: Sequence[str]) -> list[tuple[Origin, tuple[Track, ...]]]:
-        """An executor's task. The origin comes from here, since only a worker knows its own precision."""
-        predictor = self.predictor.get()
-        origin = Origin(self.name, self.contents.digest, predictor.encoder.precision)
-        tracks = predictor(sequences)
-        bounds = pairwise([0, *np.cumsum(list(map(len, sequences))).tolist()])
-        return [(origin, tuple(track[start:end] for track in tracks)) for start, end in bounds]
+        Parameters
+        ----------
+        protein
+            What :meth:`predict` takes.
+
+        Returns
+        -------
+        numpy.ndarray
+            Shape (length, width). The pieces of a long protein are blended, as its predictions are.
+
+        Examples
+        --------
+        >>> ssp.load("classic").embed("MKTAYIAKQRQISFVK").shape
+        (16, 20)
+        """
+        (embedded,) = self.embed_many([as_protein(protein)])
+        return embedded.features
+
+    def embed_many(self, proteins: Iterable[Any]) -> Iterator[Embedded]:
+        """Embed each of the proteins, lazily and in order.
+
+        Parameters
+        ----------
+        proteins
+            What :meth:`predict_many` takes.
+
+        Examples
+        --------
+        >>> [(e.id, e.features.shape) for e in ssp.load("classic").embed_many({"a": "MKTAYIAK"})]
+        [('a', (8, 20))]
+        """
+        return (
+            Embedded(record.id, record.sequence, features, origin, record.description)
+            for record, origin, features in self._run(Embedding(self), as_proteins(proteins), faded)
+        )
+
+    def _run(
+        self, job: ModelJob, proteins: Iterable[Protein], join: Callable[[list[Any], int], Any]
+    ) -> Iterator[tuple[Protein, Origin, Any]]:
+        records, ahead = tee(proteins)
+        overlap = self.contents.encoder.overlap
+        sequences = cut((record.sequence for record in ahead), overlap)
+        results = chain.from_iterable(run_job(self.executor, job, sequences))
+        for record in records:
+            origin, result = next(results)
+            if len(record.sequence) > MAX_PIECE:
+                later = islice(results, len(pieces(len(record.sequence), overlap)) - 1)
+                result = join([result, *(more for _, more in later)], overlap)
+            yield record, origin, result
 
     def has_seen(self, sequence: str) -> bool | None:
         """Whether the model was trained on exactly this sequence; None if it kept no fingerprints."""
@@ -121,3 +150,7 @@ class Model:
         >>> ssp.load("classic").save("copy.h5")
         """
         write_model(self.contents, path)
+
+
+def _blend_each(parts: list[tuple[Track, ...]], overlap: int) -> tuple[Track, ...]:
+    return tuple(blend(of_target, overlap) for of_target in zip(*parts, strict=True))

@@ -13,7 +13,7 @@ from ssp.core.errors import InputError
 from ssp.storage.locations import cache_folder
 from ssp.storage.locks import locked
 
-Section = Literal["features", "graphs"]
+Section = Literal["features", "graphs", "journals"]
 
 _DEFAULT_LIMIT = "20GB"
 _SIZE = re.compile(r"\s*([0-9]+\.?[0-9]*)\s*(?:([KMGT])B?)?\s*", re.IGNORECASE)
@@ -41,8 +41,7 @@ class CacheEntry:
     """
 
     def __init__(self, section: Section, name: str, *identity: object, must_write: bool = False) -> None:
-        digest = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
-        self.folder = cache_folder() / section / f"{name}-{digest}"
+        self.folder = entry_folder(section, name, *identity)
         self.writable = True
         limit, held = size_limit(), ExitStack()
         self.close = weakref.finalize(self, _release, held, os.getpid())
@@ -70,6 +69,11 @@ class Usage(NamedTuple):
     last_used: float
     size: int
     folder: Path
+
+
+def entry_folder(section: Section, name: str, *identity: object) -> Path:
+    """Where that :class:`CacheEntry` is, or would be."""
+    return cache_folder() / section / f"{name}-{hashlib.sha256(repr(identity).encode()).hexdigest()[:16]}"
 
 
 def size_limit() -> int:

@@ -14,6 +14,7 @@ from ssp.storage.signals import signals_held
 
 _SYNCING_THREADS = 16
 _open_stages: ContextVar[tuple["Stage", ...]] = ContextVar("open_stages", default=())
+_mark = ContextVar("what the names of this run's scratch files start with", default="")
 
 
 class Stage:
@@ -134,8 +135,31 @@ def stage_for(path: str) -> Iterator[Stage]:
             yield stage
 
 
+@contextmanager
+def marked_scratch() -> Iterator[str]:
+    """Yields a new mark, by which :func:`remove_scratch` finds the scratch files that are made in the block."""
+    token = _mark.set(os.urandom(6).hex())
+    try:
+        yield _mark.get()
+    finally:
+        _mark.reset(token)
+
+
+def remove_scratch(mark: str, outputs: Iterable[str]) -> None:
+    """Delete what a killed run left in, or beside, its outputs."""
+    import glob
+    import tempfile
+
+    for output in outputs:
+        target = Path(os.path.realpath(output))
+        for folder in [Path(tempfile.gettempdir())] if is_stream(output) else [target.parent, target]:
+            with suppress(OSError):
+                for scratch in folder.glob(f".ssp-{glob.escape(mark)}{'?' * 12}.partial"):
+                    shutil.rmtree(scratch) if scratch.is_dir() else scratch.unlink()
+
+
 def _hidden_name(folder: Path) -> Path:
-    return folder / f".ssp-{os.urandom(6).hex()}.partial"
+    return folder / f".ssp-{_mark.get()}{os.urandom(6).hex()}.partial"
 
 
 def sync(path: Path) -> None:
