@@ -15,7 +15,7 @@ from ssp.compute.convolution import convolve
 from ssp.compute.packing import positions, starts_of
 from ssp.core.targets import Target
 from ssp.meta.activation import leaky_tanh
-from ssp.meta.arrays import Array, log_softmax, namespace, rectified
+from ssp.meta.arrays import Array, log_softmax, logsumexp, namespace, rectified
 from ssp.meta.opinion_pool import log_opinion_pool, member_mean
 
 WINDOW = 13
@@ -62,7 +62,7 @@ class Ensemble:
         """
         stretches, span, width = features.shape
         inputs = self._projected(features.reshape(-1, width))
-        return self._opinions(inputs.reshape(len(inputs), -1, stretches, span) * present)
+        return list(map(log_softmax, self._logits(inputs.reshape(len(inputs), -1, stretches, span) * present)))
 
     def predict(self, features: Array, present: Array) -> list[Array]:
         """For each target in turn, the pooled (length, classes) probabilities and the (length,) ambiguity.
@@ -71,9 +71,11 @@ class Ensemble:
         """
         xp = namespace(features)
         results = []
-        for members in self._opinions(self._projected(features) * present):
-            log_pool, ambiguity = log_opinion_pool(members)
-            pooled = xp.exp(log_pool) if self.pool == "lop" else member_mean(xp.exp(members))
+        for logits in self._logits(self._projected(features) * present):
+            # Normalising the members would not change their pool, and only shifts its ambiguity.
+            log_pool, shifted = log_opinion_pool(logits)
+            ambiguity = shifted + member_mean(logsumexp(logits))[..., 0]
+            pooled = xp.exp(log_pool) if self.pool == "lop" else member_mean(xp.exp(log_softmax(logits)))
             results += [pooled, rectified(ambiguity)]  # rounding can take an ambiguity of zero just below it
         return results
 
@@ -85,15 +87,15 @@ class Ensemble:
         matrix, bias = self.weights["projection"], self.weights["projection_bias"]
         return (matrix.reshape(-1, matrix.shape[-1]) @ features.mT).reshape(*bias.shape, -1) + bias[..., None]
 
-    def _opinions(self, inputs: Array) -> list[Array]:
-        """Each target's (members, residues, classes) log-probabilities."""
+    def _logits(self, inputs: Array) -> list[Array]:
+        """Each target's (members, residues, classes) outputs, before the softmax."""
         matrix, bias = self.weights["hidden"], self.weights["hidden_bias"]
         copies = self.members if "projection" in self.weights else 1
         summed = convolve(inputs, matrix.reshape(copies, -1, matrix.shape[-1]), bias.reshape(copies, -1), WINDOW)
         logits = self.weights["output"] @ leaky_tanh(summed.reshape(*bias.shape, -1))
         logits = logits + self.weights["output_bias"][..., None]
         bounds = pairwise([0, *accumulate(map(len, self.targets))])
-        return [log_softmax(logits[:, start:end].mT) for start, end in bounds]
+        return [logits[:, start:end].mT for start, end in bounds]
 
 
 def spaced(lengths: NDArray[np.int64]) -> tuple[NDArray[np.int64], int]:
