@@ -22,12 +22,14 @@ from .homology.relatives import cluster_chains as cluster_chains
 from .homology.relatives import count_homologues as count_homologues
 from .homology.relatives import remove_homologues as remove_homologues
 from .homology.relatives import split_chains as split_chains
+from .model.catalogue import fetch as fetch
 from .model.catalogue import load as load
 from .model.file import write_encoder as write_encoder
 from .model.model import Model as Model
 from .model.pooling import predict_alignment as predict_alignment
 from .model.pooling import predict_alignments as predict_alignments
 from .model.resuming import resumable as resumable
+from .model.scanning import scan as scan
 from .read.alignment import read_alignment as read_alignment
 from .read.alignment import read_alignments as read_alignments
 from .read.dataset import read_dataset as read_dataset
@@ -40,7 +42,9 @@ from .training.fit import train as train
 from .training.plot import plot_history as plot_history
 from .write.dataset import write_dataset as write_dataset
 from .write.drawing.notebook import notebook_html as notebook_html
+from .write.embeddings import write_embeddings as write_embeddings
 from .write.predictions import write_predictions as write_predictions
+from .write.scans import write_scan as write_scan
 from .write.seqrecord import to_seqrecord as to_seqrecord
 
 __version__: str

@@ -16,7 +16,7 @@ from ssp.cli.process import standard_streams, stopping
 from ssp.compute import progress
 from ssp.core.errors import InputError, SetupError
 
-COMMANDS = ("predict", "evaluate", "train", "models", "dataset", "homology", "pretrain", "cache")
+COMMANDS = ("predict", "scan", "embed", "evaluate", "train", "models", "dataset", "homology", "pretrain", "cache")
 
 
 class _Commands(click.Group):

@@ -5,7 +5,7 @@ import warnings
 
 import click
 
-from ssp.cli import options
+from ssp.cli import jobs, options
 from ssp.core.errors import SetupError
 from ssp.read.structures.ids import has_structure_suffix
 from ssp.storage.publish import publishing
@@ -14,8 +14,8 @@ logger = logging.getLogger(__name__)
 
 
 @click.command()
-@click.argument("structures", metavar="STRUCTURE|FOLDER...", nargs=-1, required=True)
-@click.option("-o", "--output", metavar="DATA.tsv", default="-", help="[default: standard output]")
+@click.argument("structures", metavar="STRUCTURE|FOLDER...", type=options.PATH, nargs=-1, required=True)
+@click.option("-o", "--output", metavar="DATA.tsv", type=options.PATH, default="-", help="[default: standard output]")
 @click.option(
     "--min-plddt",
     type=click.FloatRange(0, 100),
@@ -31,6 +31,7 @@ logger = logging.getLogger(__name__)
     help="Group the chains into families.  [default: if mmseqs is on the PATH]",
 )
 @options.threads
+@options.quiet
 def dataset(
     structures: tuple[str, ...],
     output: str,
@@ -72,4 +73,6 @@ def dataset(
         write_dataset(chains, output)
     clusters = f" in {len({chain.cluster for chain in chains}):,} clusters" if chains[0].cluster else ""
     residues = sum(chain.mask.count("1") for chain in chains)
-    logger.info(f"Wrote {len(chains):,} chains{clusters}, with {residues:,} labelled residues.")
+    logger.info(
+        f"Wrote {len(chains):,} chains{clusters}, with {residues:,} labelled residues, to {jobs.place(output)}."
+    )

@@ -7,19 +7,20 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import ssp
-from ssp.cli import options
+from ssp.cli import jobs, options
 
 if TYPE_CHECKING:
     from ssp.core.targets import Target
 
 
 @click.command()
-@click.argument("data")
+@options.data
 @click.option(
     "-m",
     "--model",
     "model_names",
     metavar="NAME|FILE",
+    shell_complete=options.complete_model,
     multiple=True,
     help="A model that `ssp models` lists, or a model file.  [default: that of `ssp predict`]",
 )
@@ -28,15 +29,19 @@ if TYPE_CHECKING:
     "--predictions",
     "prediction_paths",
     metavar="FILE|FOLDER",
+    type=options.PATH,
     multiple=True,
     help="Saved predictions: NetSurfP's, Porter's, PSIPRED's, S4PRED's or ssp's own, or a table.",
 )
 @click.option("--labels", metavar="COLUMNS", help="The columns of DATA to score.  [default: all that are predicted]")
-@click.option("--per-chain", metavar="FILE", help="Also write each chain's scores to this table.")
-@click.option("--training-set", metavar="DATA", help="Count the chains with a homologue here; needs MMseqs2.")
+@click.option("--per-chain", metavar="FILE", type=options.PATH, help="Also write each chain's scores to this table.")
+@click.option(
+    "--training-set", metavar="DATA", type=options.PATH, help="Count the chains with a homologue here; needs MMseqs2."
+)
 @click.option("--json", "json_output", is_flag=True, help="Print one JSON object in place of the tables.")
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Seed of the bootstrap.")
 @options.runtime
+@options.quiet
 def evaluate(
     data: str,
     model_names: tuple[str, ...],
@@ -92,6 +97,8 @@ def evaluate(
             write_table(per_chain, *report.per_chain_table(results))
     if per_chain != "-":
         click.echo((report.as_json if json_output else report.as_text)(results, differences))
+    if per_chain is not None:
+        jobs.report(len(chains), " and ".join(str(scores.model) for scores in results), [per_chain], "scores")
 
 
 def _read_chains(data: str, labels: str | None, predicted: Sequence["Target"]) -> list["ssp.Chain"]:

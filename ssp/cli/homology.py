@@ -4,13 +4,15 @@ import logging
 
 import click
 
-from ssp.cli import options
+from ssp.cli import jobs, options
 from ssp.core.errors import InputError
 from ssp.storage.publish import publishing
 
 logger = logging.getLogger(__name__)
 
-_output = click.option("-o", "--output", metavar="OUT.tsv", default="-", help="[default: standard output]")
+_output = click.option(
+    "-o", "--output", metavar="OUT.tsv", type=options.PATH, default="-", help="[default: standard output]"
+)
 
 
 @click.group()
@@ -23,9 +25,10 @@ def homology() -> None:
 
 
 @homology.command()
-@click.argument("data")
+@options.data
 @_output
 @options.threads
+@options.quiet
 def cluster(data: str, output: str, threads: int | None) -> None:
     """Fill the cluster column, so that folds never split a family.
 
@@ -37,13 +40,23 @@ def cluster(data: str, output: str, threads: int | None) -> None:
     with publishing({output: "table"}, inputs=[data]):
         chains = cluster_chains(read_chains(data), threads=threads)
         write_chains(chains, output)
-    logger.info(f"Wrote {len(chains):,} chains in {len({chain.cluster for chain in chains}):,} clusters.")
+    clusters = len({chain.cluster for chain in chains})
+    logger.info(f"Wrote {len(chains):,} chains in {clusters:,} clusters to {jobs.place(output)}.")
 
 
 @homology.command()
-@click.argument("data")
-@click.option("--train", "train_path", metavar="TRAIN.tsv", required=True, help="Where to write the training part.")
-@click.option("--test", "test_path", metavar="TEST.tsv", required=True, help="Where to write the test part.")
+@options.data
+@click.option(
+    "--train",
+    "train_path",
+    metavar="TRAIN.tsv",
+    type=options.PATH,
+    required=True,
+    help="Where to write the training part.",
+)
+@click.option(
+    "--test", "test_path", metavar="TEST.tsv", type=options.PATH, required=True, help="Where to write the test part."
+)
 @click.option(
     "--test-fraction",
     type=click.FloatRange(0, 1, min_open=True, max_open=True),
@@ -53,6 +66,7 @@ def cluster(data: str, output: str, threads: int | None) -> None:
 )
 @click.option("--seed", type=int, default=0, show_default=True, help="Picks the test clusters.")
 @options.threads
+@options.quiet
 def split(data: str, train_path: str, test_path: str, test_fraction: float, seed: int, threads: int | None) -> None:
     """Split off a test set with no homologue in the training part."""
     from ssp.homology.relatives import split_chains
@@ -63,16 +77,20 @@ def split(data: str, train_path: str, test_path: str, test_fraction: float, seed
         train, test = split_chains(chains, test_fraction=test_fraction, seed=seed, threads=threads)
         write_chains(train, train_path)
         write_chains(test, test_path)
-    logger.info(f"Wrote {len(train):,} training chains and {len(test):,} test chains.")
     if dropped := len(chains) - len(train) - len(test):
         logger.info(f"Left out {dropped:,} chains of other clusters that are related to a test chain.")
+    logger.info(
+        f"Wrote {len(train):,} training chains to {jobs.place(train_path)}, "
+        f"and {len(test):,} test chains to {jobs.place(test_path)}."
+    )
 
 
 @homology.command()
-@click.argument("data")
-@click.argument("references", metavar="REFERENCE...", nargs=-1, required=True)
+@options.data
+@click.argument("references", metavar="REFERENCE...", type=options.PATH, nargs=-1, required=True)
 @_output
 @options.threads
+@options.quiet
 def remove(data: str, references: tuple[str, ...], output: str, threads: int | None) -> None:
     """Remove the homologues of each REFERENCE: FASTA, a table, or any other input of `ssp predict`."""
     from ssp.homology.relatives import remove_homologues
@@ -86,4 +104,6 @@ def remove(data: str, references: tuple[str, ...], output: str, threads: int | N
         if not kept:
             raise InputError("every chain is related to the reference, so nothing is left to write")
         write_chains(kept, output)
-    logger.info(f"Removed {len(chains) - len(kept):,} of {len(chains):,} chains.")
+    logger.info(
+        f"Removed {len(chains) - len(kept):,} of {len(chains):,} chains. Wrote the rest to {jobs.place(output)}."
+    )

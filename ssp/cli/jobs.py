@@ -28,6 +28,11 @@ def resumable(command: Callable[..., None]) -> Callable[..., None]:
     return resuming
 
 
+def place(path: str) -> str:
+    """Where an output went."""
+    return "standard output" if path == "-" else display_name(path)
+
+
 def report(count: int, model: str, paths: Iterable[str], what: str = "predictions") -> None:
     """Nothing is said if all the results went to standard output or another stream."""
     if files := [display_name(path) for path in paths if not is_stream(path)]:

@@ -47,6 +47,8 @@ quiet = click.option(
     "-q", "--quiet", is_flag=True, expose_value=False, callback=_be_quiet, help="Say nothing but warnings and errors."
 )
 
+data = click.argument("data", type=PATH)
+
 inputs = click.argument("inputs", metavar="INPUT...", type=PATH, nargs=-1, required=True)
 
 skip_invalid = click.option("--skip-invalid", is_flag=True, help="List bad records and go on without them.")

@@ -1,25 +1,43 @@
 """The text that ``ssp models`` shows. Every figure in it is read from the model files."""
 
+import math
+import os
+from contextlib import suppress
+
+from ssp.core.errors import SetupError
 from ssp.core.targets import States, Target
-from ssp.encoders.esm_weights import CHECKPOINTS, downloaded_weights
+from ssp.encoders.esm_weights import CHECKPOINTS, downloaded_weights, find_weights
 from ssp.model.catalogue import DEFAULT, SHIPPED, load
 from ssp.model.ensemble import Ensemble
 from ssp.model.model import Model
+from ssp.storage.cache import cached_bytes
+
+_LEGEND = """From the fastest to the most accurate. A model of ss8 gives ss3 too.
+A model is downloaded, and compiled into the cache, on first use or by `ssp models --fetch NAME`."""
 
 
-def listing() -> str:
+def listing(esm_folder: str | None) -> str:
     """The shipped models, from the fastest to the most accurate."""
-    lines = [f"{'model':<19}{'download':<22}predicts"]
+    lines = [f"{'model':<19}{'download':<22}{'in the cache':<14}predicts"]
     for name in SHIPPED:
-        title = f"{name} (default)" if name == DEFAULT else name
-        lines.append(f"{title:<19}{_download(name):<22}{', '.join(target.name for target in load(name).targets)}")
-    return "\n".join([*lines, "", "From the fastest to the most accurate. A model of ss8 gives ss3 too."])
+        title, model = f"{name} (default)" if name == DEFAULT else name, load(name)
+        size = cached_bytes("graphs", model.contents.encoder.name)
+        cached = f"{math.ceil(size / 1e6):,} MB" if size else "nothing"
+        targets = ", ".join(target.name for target in model.targets)
+        lines.append(f"{title:<19}{_download(name, esm_folder):<22}{cached:<14}{targets}")
+    return "\n".join([*lines, "", _LEGEND])
 
 
-def _download(name: str) -> str:
-    if name not in CHECKPOINTS:
+def _download(name: str, esm_folder: str | None) -> str:
+    if not (checkpoint := CHECKPOINTS.get(name)):
         return "none"
-    return f"{CHECKPOINTS[name].megabytes:,} MB" + ", downloaded" * bool(downloaded_weights(CHECKPOINTS[name]))
+    found = None
+    with suppress(SetupError):  # the folder lacks this model
+        folder = esm_folder or os.environ.get("SSP_ESM_FOLDER")
+        found = find_weights(checkpoint, folder) if folder else downloaded_weights(checkpoint)
+    # A folder's one file may be that of another size.
+    here = found and math.isclose(found.stat().st_size, checkpoint.megabytes * 1e6, rel_tol=0.1)
+    return f"{checkpoint.megabytes:,} MB, {'downloaded' if here else 'needed'}"
 
 
 def description(model: Model) -> str:

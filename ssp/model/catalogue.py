@@ -6,13 +6,15 @@ from pathlib import Path
 
 from ssp.compute.executors import Executor, Threads
 from ssp.compute.runtime import Runtime
-from ssp.core.errors import InputError
+from ssp.core.errors import InputError, SetupError
 from ssp.encoders import ENCODERS, EncoderSpec
-from ssp.encoders.esm_weights import CHECKPOINTS
+from ssp.encoders.esm_weights import CHECKPOINTS, EsmWeights, find_weights
+from ssp.encoders.network import NetworkEncoder
 from ssp.model.file import ModelContents, read_encoder, read_model
 from ssp.model.model import Model
+from ssp.storage.cache import cached_bytes
 from ssp.storage.files import PathLike, display_name
-from ssp.storage.locations import bundled
+from ssp.storage.locations import bundled, cache_folder
 
 DEFAULT = "compact"
 SHIPPED = ("classic", "compact", *CHECKPOINTS)
@@ -51,6 +53,34 @@ def load(
     model = DEFAULT if model is None else model
     # A file keeps its suffix, so that a user's compact.h5 does not pass for the shipped model.
     return Model(display_name(Path(model).name), find_model(model), runtime, _executor(scheduler))
+
+
+def fetch(model: PathLike = DEFAULT, *, precision: str = "auto", esm_folder: PathLike | None = None) -> Path | None:
+    """Prepare a model for a machine that is offline: download and verify its weights, and compile it for the CPU.
+
+    Parameters
+    ----------
+    model, precision, esm_folder
+        As for :func:`load`. Each precision is compiled apart.
+
+    Returns
+    -------
+    Path or None
+        The file of ESM-2's weights. The other models need none.
+
+    Examples
+    --------
+    >>> ssp.fetch("classic")
+    """
+    loaded, weights = load(model, device="cpu", threads=1, precision=precision, esm_folder=esm_folder), None
+    if checkpoint := CHECKPOINTS.get(loaded.contents.encoder.name):
+        EsmWeights(weights := find_weights(checkpoint, esm_folder), checkpoint).verify()
+    loaded.predict("MKTAYIAKQRQISFVK")
+    encoder = loaded.predictor.get().encoder
+    compiled = isinstance(encoder, NetworkEncoder) and not encoder.on_torch
+    if compiled and not cached_bytes("graphs", encoder.spec.name):
+        raise SetupError(f"cannot keep the compiled model in {cache_folder()}; set SSP_CACHE to a folder with room")
+    return weights
 
 
 def find_model(model: PathLike) -> ModelContents:

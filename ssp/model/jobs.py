@@ -13,6 +13,7 @@ from ssp.compute.devices import halving_on_memory_error, to_numpy
 from ssp.compute.lazy import Lazy
 from ssp.compute.runtime import Runtime
 from ssp.core.prediction import Origin
+from ssp.core.targets import Target
 from ssp.core.tracks import Track
 from ssp.model.file import ModelContents
 from ssp.model.predictor import Predictor
@@ -75,20 +76,39 @@ class Predicting(ModelJob):
         return _by_sequence(sequences, tracks, origin)
 
 
-class Embedding(ModelJob):
-    """Gives the encoder's (length, width) features."""
+class _RowsJob(ModelJob):
+    """Gives an array with a row for each residue."""
+
+    @abstractmethod
+    def rows(self, predictor: Predictor, sequences: Sequence[str]) -> Floats:
+        """Of all the sequences, end to end."""
 
     def run_batch(self, sequences: Sequence[str]) -> list[tuple[Origin, Floats]]:
-        encoder = self.model.predictor.get().encoder
-        features = halving_on_memory_error(encoder.encode, sequences)
-        return self.restored(sequences, to_numpy(features), self.origin())
+        return self.restored(sequences, self.rows(self.model.predictor.get(), sequences), self.origin())
 
     def arrays(self, results: Sequence[Any]) -> Iterable[Floats]:
-        return (features for _, features in results)
+        return (rows for _, rows in results)
 
     def restored(self, sequences: Sequence[str], numbers: Floats, origin: Origin) -> list[tuple[Origin, Any]]:
-        features = numbers.reshape(sum(map(len, sequences)), -1)
-        return [(origin, features[start:end].copy()) for start, end in _bounds(sequences)]
+        rows = numbers.reshape(sum(map(len, sequences)), -1)
+        return [(origin, rows[start:end].copy()) for start, end in _bounds(sequences)]
+
+
+class Embedding(_RowsJob):
+    """Gives the encoder's features."""
+
+    def rows(self, predictor: Predictor, sequences: Sequence[str]) -> Floats:
+        return to_numpy(halving_on_memory_error(predictor.encoder.encode, sequences))
+
+
+@dataclass(frozen=True)
+class PredictingOne(_RowsJob):
+    """Gives only the probabilities of one target."""
+
+    target: Target
+
+    def rows(self, predictor: Predictor, sequences: Sequence[str]) -> Floats:
+        return predictor(sequences)[self.model.contents.targets.index(self.target)].probabilities
 
 
 def _by_sequence(sequences: Sequence[str], tracks: list[Track], origin: Origin) -> list[tuple[Origin, Any]]:

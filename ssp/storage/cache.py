@@ -96,6 +96,12 @@ def cache_usage() -> list[Usage]:
     return sorted(entries)
 
 
+def cached_bytes(section: Section, name: str) -> int:
+    """The size of the entries that have this name."""
+    pattern = f"{section}/{name}{_ENTRY_PATTERN.removeprefix('*')}"
+    return sum(entry.size for entry in cache_usage() if entry.folder.match(pattern))
+
+
 def trim_cache(limit: int) -> None:
     """Delete entries until the rest fit in ``limit`` bytes; at 0, empty ones too. Those in use stay."""
     entries = cache_usage()

@@ -3,7 +3,7 @@
 import io
 import json
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ CHECKED: dict[str, Any] = {"fletcher32": True, "compression": "gzip", "compressi
 # HDF5 has no checksum for the strings that h5py reads as str, so the root's have a copy that it does check.
 _TEXT_COPY = "text_copy"
 _CHUNK_BYTES = 1 << 18
+_ID_BYTES = 255
 
 
 class NewerFile(InputError):
@@ -59,13 +60,24 @@ class _FailsOnClose(io.FileIO):
             raise self.failure
 
 
+class NewContainer(h5py.File):
+    def __init__(self, stream: _FailsOnClose) -> None:
+        super().__init__(stream, "w", libver=("v110", "v110"))  # this layout checksums its metadata
+        self._stream = stream
+
+    def raise_if_failed(self) -> None:
+        """For a long job, which would otherwise hear of a full disk only at its end."""
+        if self._stream.failure:
+            raise self._stream.failure
+
+
 @contextmanager
-def create_container(path: PathLike, kind: str, version: int) -> Iterator[h5py.File]:
+def create_container(path: PathLike, kind: str, version: int) -> Iterator[NewContainer]:
     with (
         atomic_path(path) as scratch,
         shield.raised(),
         _FailsOnClose(scratch, "w+") as stream,
-        h5py.File(stream, "w", libver=("v110", "v110")) as file,  # this layout checksums its metadata
+        NewContainer(stream) as file,
     ):
         file.attrs.update(format=f"ssp {kind}", format_version=version, written_by=f"ssp {ssp.__version__}")
         yield file
@@ -180,3 +192,19 @@ def append_rows(parent: h5py.Group, name: str, rows: np.ndarray) -> None:
     start = len(dataset)
     dataset.resize(start + len(rows), axis=0)
     dataset[start:] = rows
+
+
+def append_texts(parent: h5py.Group, name: str, texts: Sequence[str]) -> None:
+    """As UTF-8 end to end, and each one's size, since HDF5 has no checksum for strings of varying length."""
+    encoded = [text.encode() for text in texts]
+    append_rows(parent, f"{name}_utf8", np.frombuffer(b"".join(encoded), np.uint8))
+    append_rows(parent, f"{name}_bytes", np.fromiter(map(len, encoded), np.int64))
+
+
+def append_ids(parent: h5py.Group, ids: Sequence[str]) -> None:
+    """As texts, and for other programs as ``id``. At a fixed width that has a checksum, and deflates well."""
+    append_texts(parent, "id", ids)
+    short = h5py.string_dtype("utf-8", _ID_BYTES)
+    if "id" not in parent:
+        parent.create_dataset("id", (0,), short, maxshape=(None,), chunks=(256,), **CHECKED | {"compression_opts": 1})
+    append_rows(parent, "id", np.array([id.encode()[:_ID_BYTES].decode(errors="ignore").encode() for id in ids], short))
