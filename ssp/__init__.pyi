@@ -24,6 +24,7 @@ from .homology.relatives import remove_homologues as remove_homologues
 from .homology.relatives import split_chains as split_chains
 from .model.catalogue import fetch as fetch
 from .model.catalogue import load as load
+from .model.family import predict_rows as predict_rows
 from .model.file import write_encoder as write_encoder
 from .model.model import Model as Model
 from .model.pooling import predict_alignment as predict_alignment
@@ -37,12 +38,14 @@ from .read.predictions import read_predictions as read_predictions
 from .read.sequences.files import read_fasta as read_fasta
 from .read.sequences.files import read_proteins as read_proteins
 from .structures.build import build_dataset as build_dataset
+from .structures.observed import read_structures as read_structures
 from .training.distillation.pretraining import pretrain as pretrain
 from .training.fit import train as train
 from .training.plot import plot_history as plot_history
 from .write.dataset import write_dataset as write_dataset
 from .write.drawing.notebook import notebook_html as notebook_html
 from .write.embeddings import write_embeddings as write_embeddings
+from .write.frames import to_pandas as to_pandas
 from .write.predictions import write_predictions as write_predictions
 from .write.scans import write_scan as write_scan
 from .write.seqrecord import to_seqrecord as to_seqrecord

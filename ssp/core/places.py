@@ -1,11 +1,8 @@
-"""Where a protein's residues lie: in a structure, or in an alignment."""
+"""Where a protein's residues lie in a structure."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ssp.core.targets import reduce_to_ss3
-
-if TYPE_CHECKING:
-    from ssp.core.alignment import Alignment
 
 UNOBSERVED = "-"
 
@@ -31,15 +28,3 @@ class StructureChain(NamedTuple):
     @property
     def ss3(self) -> str:
         return reduce_to_ss3(self.ss8)
-
-
-class AlignedRow(NamedTuple):
-    """A protein in all of its alignment's columns. Insertions are in lower case, and gaps are ``-`` or ``.``."""
-
-    alignment: "Alignment"
-    text: str
-
-    def spread(self, values: str, gap: str) -> str:
-        """Puts each residue's character in that residue's column."""
-        each = iter(values)
-        return "".join([next(each) if letter.isalpha() else gap for letter in self.text])

@@ -1,5 +1,6 @@
 """What a model says about one protein."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from operator import index
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,14 +12,15 @@ import ssp
 from ssp.core.areas import max_areas
 from ssp.core.cached import cached
 from ssp.core.errors import InputError
-from ssp.core.places import AlignedRow, StructureChain
+from ssp.core.places import UNOBSERVED, StructureChain
 from ssp.core.targets import SS3, SS8, States, Target, Values
 from ssp.core.tracks import Segment, Track
-from ssp.core.wanted import FREE, check_length, matches, wanted_states
+from ssp.core.wanted import FREE, matches, other_length, wanted_states
 
 if TYPE_CHECKING:
     from Bio.SeqRecord import SeqRecord
 
+    from ssp.core.aligned_row import AlignedRow
     from ssp.core.alignment import Alignment
 
 
@@ -41,7 +43,15 @@ class Origin(NamedTuple):
         return " ".join(", ".join(filter(None, parts)).split())
 
 
-@dataclass(frozen=True, eq=False)
+def main_target(targets: Sequence[Target]) -> Target:
+    """``ss3`` if they give it; else the first of letters; else the first."""
+    if SS3 in targets or SS8 in targets:
+        return SS3
+    first_class = ((each, each.values(np.eye(1, len(each), dtype=np.float32))) for each in targets)
+    return next((target for target, value in first_class if isinstance(value, str)), targets[0])
+
+
+@dataclass(eq=False)  # not frozen, for the same reason as a track
 class Prediction:
     """A track for each of the model's targets.
 
@@ -78,7 +88,7 @@ class Prediction:
     start: int = 1
     chain: StructureChain | None = field(default=None, repr=False)
     wanted: str = ""
-    row: AlignedRow | None = field(default=None, repr=False)
+    row: "AlignedRow | None" = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.sequence)
@@ -97,13 +107,10 @@ class Prediction:
         """Every track by name, in the model's order, with ``ss3`` before ``ss8``."""
         return {each.target.name: each for track in self.predicted for each in (track.coarser, track) if each}
 
-    @property
+    @cached
     def main(self) -> Track:
         """What ``probabilities``, ``confidence`` and ``segments`` speak of: ``ss3``, or else the first of letters."""
-        tracks = self.tracks
-        if SS3.name in tracks:
-            return tracks[SS3.name]
-        return next((track for track in tracks.values() if isinstance(track.values, str)), self.predicted[0])
+        return self.tracks.get(SS3.name) or self.tracks[main_target([track.target for track in self.predicted]).name]
 
     @property
     def ss3(self) -> str:
@@ -186,6 +193,12 @@ class Prediction:
         """The share of the ``wanted`` states that are predicted. Free positions do not count."""
         return float(matches(str(self.main.values), self.wanted, FREE).mean()) if self.wanted else None
 
+    @property
+    def observed_agreement(self) -> float | None:
+        """The share of the structure's three states that are predicted (Q3); None if none was observed."""
+        observed = self.chain.ss3 if self.chain and self.ss3 else ""
+        return float(matches(self.ss3, observed, UNOBSERVED).mean()) if observed.strip(UNOBSERVED) else None
+
     def numbered_from(self, start: int) -> "Prediction":
         """A copy whose first residue has this number, as a construct's has in the full-length protein.
 
@@ -206,10 +219,8 @@ class Prediction:
         1.0
         """
         wanted = wanted_states(states, self.main.target)
-        try:
-            check_length(len(wanted), len(self))
-        except InputError as error:
-            raise InputError(f"record {self.id!r}: {error}") from None
+        if len(wanted) != len(self):
+            raise InputError(f"record {self.id!r}: {other_length(len(self), len(wanted))}")
         return replace(self, wanted=wanted)
 
     def _values(self, name: str, otherwise: Any = None) -> Any:
@@ -218,6 +229,10 @@ class Prediction:
     def to_seqrecord(self) -> "SeqRecord":
         """A Biopython record, with per-residue values as letter annotations and segments as features."""
         return ssp.to_seqrecord(self)
+
+    def to_pandas(self, rows: str = "residues") -> Any:
+        """A DataFrame with a row for each residue; see :func:`ssp.to_pandas`."""
+        return ssp.to_pandas(self, rows)
 
     def _repr_html_(self) -> str:
         """How a notebook shows the prediction."""

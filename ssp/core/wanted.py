@@ -22,22 +22,24 @@ def wanted_states(text: str, target: Target) -> str:
     'CHHHC...EE'
     """
     if not isinstance(target, States) or FREE in target.letters:
-        raise InputError(f"a wanted string is one of states, and this model predicts {target.name}")
+        raise InputError(f"a target is a string of states, and this model predicts {target.name}")
     letters = "".join(text.split())
+    if not letters.isascii():
+        raise InputError(f"in the target: {max(letters)!r} is no state")
     mask = "".join("0" if each in _FREE_SPELLINGS and each not in target.letters else "1" for each in letters)
     if "1" not in mask:
-        raise InputError("the wanted states leave every position free")
+        raise InputError("the target leaves every position free")
     try:
         states, mask = (SS8 if target == SS3 else target).read_cell(letters, mask)
     except InputError as error:
-        raise InputError(f"in the wanted states: {error}, or {FREE} for any") from None
+        raise InputError(f"in the target: {error}, or {FREE} for any") from None
     states = reduce_to_ss3(str(states)) if target == SS3 else str(states)
     return "".join(state if scored == "1" else FREE for state, scored in zip(states, mask, strict=True))
 
 
-def check_length(wanted: int, found: int) -> None:
-    if wanted != found:
-        raise InputError(f"it has {found:,} residues, but {wanted:,} states are wanted")
+def other_length(residues: int, states: int) -> str:
+    """Why a protein cannot be scored."""
+    return f"it has {residues:,} residues, but the target has {states:,} states"
 
 
 def matches(states: str, reference: str, blank: str) -> NDArray[np.bool_]:

@@ -82,7 +82,14 @@ class Model(LoadedModel):
 
     def _predictions(self, proteins: Iterable[Protein]) -> Iterator[Prediction]:
         for record, origin, tracks in self._run(Predicting(self), proteins, _blend_each):
-            yield Prediction(record.id, record.sequence, tracks, origin, description=record.description)
+            yield Prediction(
+                record.id,
+                record.sequence,
+                tracks,
+                origin,
+                description=record.description,
+                chain=getattr(record, "chain", None),
+            )
 
     def embed(self, protein: Any) -> NDArray[np.float32]:
         """The encoder's features of one protein, from which the model predicts.

@@ -19,6 +19,7 @@ from ssp.core.targets import Structure
 from ssp.core.tracks import Track
 from ssp.meta.arrays import softmax
 from ssp.meta.opinion_pool import Pooled, log_opinion_pool, member_mean
+from ssp.model.decoding import decode_all
 from ssp.model.row_weights import column_weights, diverse_rows, homologous_rows, identities
 from ssp.read.alignment import as_alignment
 from ssp.read.residues import SequenceError, clean_sequence, quoted
@@ -98,10 +99,15 @@ def predict_alignments(model: "Model", alignments: Iterable[Alignment | Iterable
             waiting.append(selection := _select(as_alignment(alignment)))
             yield from (row.protein for row in selection.rows)
 
-    predictions = model.predict_many(proteins())
-    for query in predictions:
-        selection = waiting.popleft()
-        yield _pooled_query(selection, [query, *islice(predictions, len(selection.rows) - 1)])
+    def pooled() -> Iterator[Prediction]:
+        predictions = model.predict_many(proteins())
+        for query in predictions:
+            selection = waiting.popleft()
+            yield _pooled_query(selection, [query, *islice(predictions, len(selection.rows) - 1)])
+
+    # One at a time, since each holds its alignment.
+    targets = model.contents.decoded_targets
+    return (decode_all([query], targets)[0] for query in pooled()) if targets else pooled()
 
 
 def _select(alignment: Alignment) -> _Selection:

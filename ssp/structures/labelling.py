@@ -19,7 +19,7 @@ from ssp.structures.accessibility import assign_areas
 from ssp.structures.confidence import CannotTell, assign_plddt
 from ssp.structures.dssp_format import dssp_version, is_dssp, read_dssp
 from ssp.structures.mkdssp import assign_states
-from ssp.write.formats.writer import printable
+from ssp.write.printable import printable
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The library's way to save predictions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -21,6 +21,7 @@ def write_predictions(
     *paths: PathLike,
     format: str | Sequence[str] = (),
     inputs: Iterable[PathLike] = (),
+    colour_by: str = "",
 ) -> None:
     """Stream one model's predictions to every path, in one pass. Outputs appear whole or not at all.
 
@@ -29,9 +30,12 @@ def write_predictions(
     paths
         Files or folders; ``-``, or none, is standard output. They are opened before ``predictions`` is read.
     format
-        One for each path, or several for one folder. By default each path's suffix chooses.
+        One for each path, or several for one folder. By default each path's suffix chooses, and a terminal
+        gets ``view``.
     inputs
         Files that must not be replaced.
+    colour_by
+        The track that a ``pymol`` or ``chimerax`` script shows; by default, the main one.
 
     Examples
     --------
@@ -40,27 +44,33 @@ def write_predictions(
     >>> [p.id for p in ssp.read_predictions("all.h5")]
     ['demo']
     """
-    outputs = plan_outputs(paths, [format] if isinstance(format, str) else format)
+    outputs = plan_outputs(paths, [format] if isinstance(format, str) else format, colour_by)
     inputs = list(inputs)
     kinds = [(output.path, FOLDER if output.is_folder else "predictions") for output in outputs]
     with publishing(kinds, inputs) as stage, ExitStack() as stack:
         protected = Inputs(inputs)
         sinks = [_open(stage, stack, output, protected) for output in outputs]
-        first = None
-        for prediction in [predictions] if isinstance(predictions, Prediction) else predictions:
-            if first is None:
-                first, targets = prediction, _targets(prediction)
-                check_targets(outputs, targets)
-            if prediction.origin != first.origin:
-                raise InputError(f"one output cannot hold both ({first.origin}) and ({prediction.origin})")
-            if _targets(prediction) != targets:
-                raise InputError("one output cannot hold both of two models that predict different things")
+        for prediction in of_one_model(predictions, outputs):
             for sink in sinks:
                 sink.add(prediction)
-        if first is None:
-            raise InputError("there are no proteins to write")
         for sink in sinks:
             sink.finish()
+
+
+def of_one_model(predictions: Prediction | Iterable[Prediction], outputs: Sequence[Output]) -> Iterator[Prediction]:
+    """The predictions, if there are any and the outputs can hold them all."""
+    first = None
+    for prediction in [predictions] if isinstance(predictions, Prediction) else predictions:
+        if first is None:
+            first, targets = prediction, _targets(prediction)
+            check_targets(outputs, targets)
+        if prediction.origin != first.origin:
+            raise InputError(f"one output cannot hold both ({first.origin}) and ({prediction.origin})")
+        if _targets(prediction) != targets:
+            raise InputError("one output cannot hold both of two models that predict different things")
+        yield prediction
+    if first is None:
+        raise InputError("there are no proteins to write")
 
 
 def _targets(prediction: Prediction) -> list[Target]:

@@ -23,7 +23,7 @@ class FileSink:
     def __init__(self, stack: ExitStack, path: PathLike, format: Format) -> None:
         self._open = stack.enter_context(ExitStack())
         out = self._open.enter_context(atomic_path(path) if format.binary else write_text(path))
-        self._writer = self._open.enter_context(closing(format.writer_class()(out)))
+        self._writer = self._open.enter_context(closing(format.open(out)))
         self._begun = False
 
     def add(self, prediction: Prediction) -> None:
@@ -60,7 +60,7 @@ def write_alone(prediction: Prediction, path: Path, format: Format) -> None:
     """Straight to ``path``, which is in a folder that appears whole or not at all."""
     with ExitStack() as stack:
         out = path if format.binary else stack.enter_context(path.open("w", encoding="utf-8", newline=""))
-        writer = stack.enter_context(closing(format.writer_class()(out)))
+        writer = stack.enter_context(closing(format.open(out)))
         writer.begin(prediction)
         writer.write(prediction)
         writer.end()

@@ -12,6 +12,7 @@ import ssp
 from ssp.cli import cli
 from ssp.core.targets import States
 from ssp.write.formats.registry import FORMATS
+from tests.write.screen import Screen
 
 UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
 NEDD8 = "MLIKVKTLTGKEIEIDIEPTDKVERIKERVEEKEGIPPQQQRLIYSGKQMNDEKTAADYKILGGSVLHLVLALRGG"
@@ -43,7 +44,8 @@ def test_the_default_is_the_librarys_result_as_tsv():
     expected = ssp.load("classic").predict_many([("ubiquitin", UBIQUITIN), ("nedd8", NEDD8)])
     assert table(predict("two.fa").stdout) == [
         {"id": p.id, "sequence": p.sequence, "ss3": p.ss3, "ss8": "", "confidence": p.confidence_digits}
-        for p in expected
+        | {"description": description}
+        for p, description in zip(expected, ["first", ""], strict=True)
     ]
 
 
@@ -63,7 +65,7 @@ def test_a_pipe_in_and_out_with_the_default_model_loads_nothing_heavy():
 
 
 def test_every_format_comes_from_one_pass(folder):
-    result = predict("two.fa -o out " + " ".join(f"--format {name}" for name in FORMATS))
+    result = predict("two.fa --quiet -o out " + " ".join(f"--format {name}" for name in FORMATS))
     assert (result.exit_code, result.output) == (0, "")
     assert (folder / "out" / "predictions.tsv").read_text() == predict("two.fa").stdout
     assert len(list((folder / "out").iterdir())) == 1 + sum(1 + each.one_protein for each in FORMATS.values())
@@ -78,6 +80,13 @@ def test_every_format_comes_from_one_pass(folder):
         ("late.fa -o missing/out.tsv", 1, "cannot write missing/out.tsv"),
         ("two.fa -o ./two.fa", 1, "it is also an input"),
         ("two.fa -o .", 1, "it is a folder"),
+        ("two.fa --target HHH", 1, "line 1, record 'ubiquitin': it has 76 residues, but the target has 3 states"),
+        ("two.fa --target HHQ", 1, "unknown label 'Q' at position 3"),
+        ("two.fa --target HH–H", 1, "is no state"),
+        ("two.fa --target ...", 1, "leaves every position free"),
+        ("two.fa -o out.pml --colour-by rsa", 1, "no track 'rsa' to colour by; choose from ss3, confidence"),
+        ("two.fa --colour-by ss3", 2, "only the formats pymol and chimerax"),
+        ("two.fa --all-rows", 2, "needs --msa"),
         ("two.fa --format xlsx", 2, "is not one of"),
         ("two.fa --format tsv --format csv", 2, "cannot share standard output"),
     ],
@@ -105,8 +114,40 @@ def test_skip_invalid_lists_the_bad_record_and_goes_on():
 
 
 def test_msa_gives_one_pooled_row_for_each_file(folder):
-    (folder / "alone.a3m").write_text(f">ubiquitin\n{UBIQUITIN}\n")
+    (folder / "alone.a3m").write_text(f">ubiquitin first\n{UBIQUITIN}\n")
     pooled, alone = table(predict("--msa two.fa alone.a3m").stdout)
     assert alone == table(predict("two.fa").stdout)[0]
     assert pooled["confidence"] != alone["confidence"]
     assert pooled["ss3"] == ssp.predict_alignment(ssp.load("classic"), [UBIQUITIN, NEDD8]).ss3
+
+
+def test_a_target_scores_the_designs_of_its_length_and_others_can_be_skipped(folder):
+    (folder / "short.fa").write_text(">short\nMKELAEKL\n")
+    own = ssp.load("classic").predict(UBIQUITIN).ss3
+    with pytest.warns(ssp.InputWarning, match="record 'short': it has 8 residues"):
+        result = predict(f"two.fa short.fa --skip-invalid -f summary --target {'.' * 16}{own[16:]}")
+    same = sum(a == b for a, b in zip(own[16:], ssp.load("classic").predict(NEDD8).ss3[16:], strict=True))
+    assert [row["agreement"] for row in table(result.stdout)] == ["1.0000", f"{same / 60:.4f}"]
+
+
+def on_a_terminal(arguments, monkeypatch, caplog):
+    screen = Screen()
+    monkeypatch.setattr(sys, "stdout", screen)
+    monkeypatch.setattr(sys, "stderr", Screen())
+    caplog.clear()
+    with caplog.at_level("INFO", "ssp"):
+        cli(["predict", "--threads", "1", *arguments.split()], standalone_mode=False)
+    return screen.getvalue(), caplog.text
+
+
+def test_only_a_terminal_gets_the_view_and_only_a_small_default_job_the_tip(folder, monkeypatch, caplog):
+    (folder / "many.fa").write_text("".join(f">{n}\n{NEDD8}\n" for n in range(70)))
+    with caplog.at_level("INFO", "ssp"):
+        assert CliRunner().invoke(cli, ["predict", "two.fa"]).stdout.startswith("id\tsequence")
+    assert "esm2-650m" not in caplog.text
+    shown, said = on_a_terminal("two.fa", monkeypatch, caplog)
+    assert "76 residues" in shown
+    assert "esm2-650m" in said
+    for arguments in ("two.fa -m classic", "two.fa --quiet", "many.fa"):
+        assert "esm2-650m" not in on_a_terminal(arguments, monkeypatch, caplog)[1]
+    assert on_a_terminal("two.fa -f tsv", monkeypatch, caplog)[0].startswith("id\tsequence")

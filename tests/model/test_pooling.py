@@ -1,6 +1,8 @@
+import re
 import weakref
 from dataclasses import replace
 from itertools import islice
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -21,6 +23,8 @@ NEDD8 = "MLIKVKTLTGKEIEIDIEPTDKVERIKERVEEKEGIPPQQQRLIYSGKQMNDEKTAADYKILGGSVLHLVL
 
 class ByLetter:
     """A model whose opinion of a residue depends on its letter alone, which makes columns easy to trace."""
+
+    contents = SimpleNamespace(decoded_targets=())
 
     def __init__(self):
         rng = np.random.default_rng(0)
@@ -48,6 +52,14 @@ def test_an_alignment_with_nothing_new_gives_exactly_the_plain_result(model, oth
     pooled, plain = ssp.predict_alignment(model, [UBIQUITIN, *others]), model.predict(UBIQUITIN)
     assert np.array_equal(pooled.state_probabilities, plain.state_probabilities)
     assert np.array_equal(pooled.ambiguity, plain.ambiguity)
+
+
+def test_pooled_strings_are_decoded_as_the_models_own_are():
+    classic = ssp.load("classic")
+    lone_helix = re.compile("(?<!H)H{1,2}(?!H)")
+    assert lone_helix.search(ssp.predict_alignment(classic, [UBIQUITIN, NEDD8]).ss3)
+    decoding = SimpleNamespace(predict_many=classic.predict_many, contents=SimpleNamespace(decoded_targets=(SS3,)))
+    assert not lone_helix.search(ssp.predict_alignment(decoding, [UBIQUITIN, NEDD8]).ss3)
 
 
 def test_copies_of_a_homologue_change_nothing(model):

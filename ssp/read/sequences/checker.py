@@ -2,13 +2,19 @@
 
 import warnings
 from collections import Counter
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 from ssp.core.errors import InputError, InputWarning
 from ssp.core.records import Protein
+from ssp.core.wanted import other_length
 from ssp.read.residues import GAPS_REMOVED, UNNAMED, SequenceError, check_header, check_id, clean_sequence, quoted
 
 _REMEMBERED_IDS = 100_000
 _REPEATS_LISTED = 10
+
+# Assigns states to the placed chains of a structure, given with its file's name.
+Observer: TypeAlias = Callable[[list[Any], str], None]
 
 
 def warn(message: str) -> None:
@@ -25,9 +31,14 @@ class Checker:
         The file that is being read, and whether it is an alignment.
     warnings
         How many there have been, which a ``quiet`` checker only counts.
+    length, observe
+        The length that every protein must have, if any, and what is done with a structure's chains.
     """
 
-    def __init__(self, skip_invalid: bool, quiet: bool = False) -> None:
+    def __init__(
+        self, skip_invalid: bool, quiet: bool = False, length: int = 0, observe: Observer | None = None
+    ) -> None:
+        self.length, self.observe = length, observe
         self.warnings = 0
         self._quiet = quiet
         self.name = ""
@@ -46,6 +57,9 @@ class Checker:
             sequence, had_gaps = clean_sequence(text, self.aligned)
         except SequenceError as error:
             self.refuse(first_line + error.line - 1 if error.line else line, identifier, str(error))
+            return None
+        if self.length and len(sequence) != self.length:
+            self.refuse(line, identifier, other_length(len(sequence), self.length))
             return None
         if had_gaps:
             self.notice("gaps", line, identifier, f"here and in any later record, {GAPS_REMOVED}")
@@ -83,4 +97,6 @@ class Checker:
             self.warn(f"{unlisted:,} more records repeat an earlier id")
 
     def _place(self, line: int, identifier: str) -> str:
-        return f"{self.name}, line {line}, record {quoted(identifier or UNNAMED)}" if line else self.name
+        if line:
+            return f"{self.name}, line {line}, record {quoted(identifier or UNNAMED)}"
+        return self.name if identifier in ("", UNNAMED) else f"{self.name}, record {quoted(identifier)}"

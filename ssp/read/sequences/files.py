@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from ssp.core.errors import InputError, InputWarning
 from ssp.core.records import Protein
 from ssp.read.preview import ALIGNMENT_FORMATS, Previewed, is_read_once
-from ssp.read.sequences.checker import Checker
-from ssp.read.structures.detection import MAX_FILE_CHARACTERS, is_structure
+from ssp.read.sequences.checker import Checker, Observer
+from ssp.read.structures.detection import is_structure
 from ssp.storage.files import PathLike, display_name, open_text
 
 _KEPT_BYTES = 16_000_000
@@ -30,7 +30,7 @@ def read_proteins(path: PathLike, *more: PathLike, skip_invalid: bool = False) -
     Yields
     ------
     Protein
-        It has an ``id``, a ``sequence`` and a ``description``.
+        It has an ``id``, a ``sequence`` and a ``description``; and from a structure, the numbering in ``chain``.
 
     Raises
     ------
@@ -44,35 +44,42 @@ def read_proteins(path: PathLike, *more: PathLike, skip_invalid: bool = False) -
     >>> list(read_proteins("peptides.csv"))
     [Protein(id='magainin', sequence='GIGKFLHSAK')]
     """
-    checker = Checker(skip_invalid)
-    for each in (path, *more):
-        yield from _read_file(each, checker)
-    checker.finish()
+    return read_files([path, *more], Checker(skip_invalid))
 
 
 read_fasta = read_proteins
 
 
-def checked_proteins(paths: Sequence[PathLike], *, skip_invalid: bool = False) -> tuple[Iterable[Protein], int | None]:
+def read_files(paths: Iterable[PathLike], checker: Checker) -> Iterator[Protein]:
+    for path in paths:
+        yield from _read_file(path, checker)
+    checker.finish()
+
+
+def checked_proteins(
+    paths: Sequence[PathLike], *, skip_invalid: bool = False, length: int = 0, observe: Observer | None = None
+) -> tuple[Iterable[Protein], int | None]:
     """:func:`read_proteins`, but raising now what it would raise later; and the number of residues.
 
-    A pipe can be read only once, so it is not checked ahead, and the number is None. Inputs that take little memory
-    and drew no warning are kept, and others are read again.
+    A pipe can be read only once, so it is not checked ahead, and the number is None. Inputs that take little memory,
+    are no structures and drew no warning are kept, and others are read again.
+    ``length`` and ``observe`` are :class:`Checker`'s.
     """
     files = [path for path in paths if not is_read_once(path)]
     kept, residues = io.BytesIO(), 0  # as text, a tenth of the size of a peptide's objects
-    checker = Checker(skip_invalid, quiet=True)
+    checker, has_structures = Checker(skip_invalid, quiet=True, length=length), False
     with warnings.catch_warnings(record=True, action="always", category=InputWarning) as caught:
         for path in files:
             for protein in _read_file(path, checker):
                 residues += len(protein.sequence)
+                has_structures = has_structures or hasattr(protein, "chain")
                 if kept.tell() <= _KEPT_BYTES:
                     kept.write(f"{protein.id}\t{protein.sequence}\t{protein.description}\n".encode())
-    again = read_proteins(*paths, skip_invalid=skip_invalid)
+    again = read_files(paths, Checker(skip_invalid, length=length, observe=observe))
     if len(files) < len(paths):
         return again, None
     checker.finish()
-    if kept.tell() > _KEPT_BYTES or caught or checker.warnings:
+    if kept.tell() > _KEPT_BYTES or has_structures or caught or checker.warnings:
         return again, residues
     kept.seek(0)
     return (Protein(*line[:-1].decode().split("\t")) for line in kept), residues
@@ -94,10 +101,9 @@ def _read_by_content(stream: Previewed, checker: Checker) -> Iterable[Protein | 
         advice = "pass --msa to predict from an alignment" if format in ALIGNMENT_FORMATS else _TAKEN
         raise InputError(f"{checker.name}: this is {format}; {advice}")
     if is_structure(stream.top):
-        from ssp.read.structures.proteins import read_structure_proteins
+        from ssp.read.sequences import structures
 
-        chains = read_structure_proteins(stream.read(MAX_FILE_CHARACTERS + 1), checker.name)
-        return (checker.accept(0, chain.id, chain.description, chain.sequence, 0) for chain in chains)
+        return structures.read(stream, checker)
     if stream.top:
         from ssp.read.sequences import tables
 

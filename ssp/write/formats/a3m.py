@@ -6,12 +6,12 @@ from typing import TextIO
 from ssp.core.alignment import Alignment, Row
 from ssp.core.prediction import Prediction
 from ssp.core.targets import SS3
-from ssp.write.formats.writer import Writer
+from ssp.write.formats.writer import Writer, title
 
 
 class A3mWriter(Writer[TextIO]):
     def write(self, prediction: Prediction) -> None:
-        alignment = prediction.alignment or Alignment([Row(prediction.id, prediction.sequence)])
+        alignment = prediction.alignment or Alignment([Row(title(prediction), prediction.sequence)])
         (header, query), *homologues = alignment.rows
         structure = prediction.tracks[SS3.name]
         predicted = [

@@ -4,7 +4,7 @@ A field is a byte array of shape (residues, width). NUL bytes pad it, and vanish
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -16,7 +16,7 @@ Field: TypeAlias = NDArray[np.uint8]
 _TABLED_DIGITS = 5
 
 
-def _table(texts: Sequence[str]) -> Field:
+def spelled(texts: Sequence[str]) -> Field:
     return np.array(texts, dtype="S").view(np.uint8).reshape(len(texts), -1)
 
 
@@ -28,20 +28,20 @@ class Spelling:
     """A text for each letter."""
 
     def __init__(self, texts: Mapping[str, str]) -> None:
-        self._table = _table([texts.get(chr(code), "") for code in range(128)])
+        self._table = spelled([texts.get(chr(code), "") for code in range(128)])
 
     def __call__(self, text: str) -> Field:
         return self._table.take(letters(text)[:, 0], axis=0)
 
 
-@cache
-def _counting(count: int, width: int) -> Field:
-    return _table([f"{position:{width}}" for position in range(1, count + 1)])
+@lru_cache(64)
+def _counting(count: int, width: int, start: int) -> Field:
+    return spelled([f"{position:{width}}" for position in range(start, start + count)])
 
 
-def positions(count: int, width: int = 1) -> Field:
-    """1 to ``count``, right-aligned in at least ``width`` columns."""
-    return _counting(1 << count.bit_length(), width)[:count]
+def positions(count: int, width: int = 1, start: int = 1) -> Field:
+    """So many numbers from ``start``, right-aligned in at least ``width`` columns."""
+    return _counting(1 << count.bit_length(), width, start)[:count]
 
 
 def decimals(values: NDArray[np.floating], places: int, before: str = "") -> Field:
@@ -58,7 +58,7 @@ def decimals(values: NDArray[np.floating], places: int, before: str = "") -> Fie
         table = _every_decimal(len(str(int(peak))), places, before, signed=low < 0)
         texts = table.take(scaled.astype(np.intp), axis=0)
     else:
-        texts = _table([f"{before}{value:z.{places}f}" for value in values.ravel().tolist()])
+        texts = spelled([f"{before}{value:z.{places}f}" for value in values.ravel().tolist()])
     return texts.reshape(len(values), -1)
 
 

@@ -6,6 +6,7 @@ from urllib.parse import quote
 from ssp.core.prediction import Prediction
 from ssp.write.formats.repeats import DistinctIds
 from ssp.write.formats.writer import Writer
+from ssp.write.printable import printable
 from ssp.write.styles import UNSPECIFIC_TERM, Layout, Style
 
 
@@ -20,6 +21,8 @@ class Gff3Writer(Writer[TextIO]):
     def write(self, prediction: Prediction) -> None:
         seqid = _escaped(self._ids.claim(prediction.id))
         lines = [f"##sequence-region {seqid} 1 {len(prediction)}"]
+        if prediction.description:
+            lines.append(f"# {seqid} {printable(prediction.description)}")
         for name, marks in self._marks.items():
             for state, start, end, confidence in prediction.tracks[name].segments:
                 if state in marks:

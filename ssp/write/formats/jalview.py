@@ -7,7 +7,8 @@ from ssp.core.prediction import Prediction
 from ssp.core.targets import SS3
 from ssp.write.formats.columns import listed
 from ssp.write.formats.repeats import DistinctIds
-from ssp.write.formats.writer import Writer, one_word
+from ssp.write.formats.writer import Writer, one_word, title
+from ssp.write.printable import printable
 from ssp.write.styles import Layout, Style
 
 _RANGED_ID = re.compile(r"(.+)/0*([1-9][0-9]{0,8})-([0-9]{1,9})")
@@ -22,7 +23,8 @@ class JalviewWriter(Writer[TextIO]):
 
     def write(self, prediction: Prediction) -> None:
         name, start = _reference(self._ids.claim(one_word(prediction.id)))
-        rows = [f"SEQUENCE_REF\t{name}\t{start}\n"]
+        rows = [f"# {printable(title(prediction))}\n"] if prediction.description else []
+        rows.append(f"SEQUENCE_REF\t{name}\t{start}\n")
         if principal := self._layout.principal:
             digits = "|".join(prediction.tracks[principal.name].confidence_digits)
             rows += [_row(principal, prediction), f"BAR_GRAPH\tssp confidence\tfrom 0 to 9\t{digits}\n"]

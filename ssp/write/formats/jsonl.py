@@ -31,6 +31,7 @@ class JsonlWriter(Writer[TextIO]):
         for style in self._layout.styles:
             if style.is_numeric or style.name not in self._layout.group:
                 members += _under_its_name(style, prediction)
+        members += _context(prediction)
         self.out.write("{" + ",".join(f"{_constant(key)}:{value}" for key, value in members) + "}\n")
 
     def _texts(self, prediction: Prediction) -> Members:
@@ -51,6 +52,15 @@ class JsonlWriter(Writer[TextIO]):
         yield "ambiguity", _array(self._layout.ambiguity(prediction))
         for track in tracks[1:]:
             yield "state_probabilities", _array(track.probabilities)
+
+
+def _context(prediction: Prediction) -> Members:
+    yield "description", json.dumps(prediction.description)
+    yield "start", str(prediction.start)
+    if prediction.wanted:
+        yield "agreement", f"{prediction.agreement:.4f}"
+    if chain := prediction.chain:
+        yield "chain", json.dumps(chain._asdict() | {"ss3": chain.ss3}, separators=(",", ":"))
 
 
 def _under_its_name(style: Style, prediction: Prediction) -> Members:

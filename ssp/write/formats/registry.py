@@ -2,7 +2,7 @@
 
 import pkgutil
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ssp.core.errors import InputError
 from ssp.storage.files import PathLike, plain_suffix
@@ -17,6 +17,7 @@ class Format(NamedTuple):
     ``one_protein``: a file holds one protein, so many need a folder.
     ``repeats``: such files may still follow one another on standard output.
     ``needs``: the track that a model must have, or ``letters`` for any track of letters.
+    ``options``: the keywords that its writer takes, and their values.
     """
 
     name: str
@@ -26,13 +27,22 @@ class Format(NamedTuple):
     one_protein: bool = False
     repeats: bool = False
     needs: str = ""
+    options: tuple[tuple[str, str], ...] = ()
 
-    def writer_class(self) -> type["Writer"]:
-        return pkgutil.resolve_name(f"ssp.write.formats.{self.writer}")
+    def given(self, **values: str) -> "Format":
+        """With the values of those options that it takes."""
+        return self._replace(options=tuple((name, values.get(name, value)) for name, value in self.options))
+
+    def open(self, out: Any) -> "Writer":
+        return pkgutil.resolve_name(f"ssp.write.formats.{self.writer}")(out, **dict(self.options))
 
 
+_DELIMITED, _COLOURED = (("delimiter", "\t"),), (("colour_by", ""),)
 _FORMATS = (
     Format("tsv", "tsv:TsvWriter", (".tsv",)),
+    Format("view", "view:ViewWriter", (".view.txt",)),
+    Format("summary", "overviews:SummaryWriter", (".summary.tsv",), options=_DELIMITED),
+    Format("segments", "overviews:SegmentsWriter", (".segments.tsv",), needs="letters", options=_DELIMITED),
     Format("fasta", "state_fasta:FastaWriter", (".fasta", ".fa", ".fas", ".faa"), needs="letters"),
     Format("s4pred", "state_fasta:ThreeLineWriter", (".fas",), needs="letters"),
     Format("csv", "residue_csv:CsvWriter", (".csv",)),
@@ -44,6 +54,8 @@ _FORMATS = (
     Format("jalview", "jalview:JalviewWriter", (".jva", ".jalview")),
     Format("stockholm", "stockholm:StockholmWriter", (".sto", ".stk", ".stockholm"), needs="letters"),
     Format("a3m", "a3m:A3mWriter", (".a3m",), one_protein=True, needs="ss3"),
+    Format("pymol", "colouring:PymolWriter", (".pml",), options=_COLOURED),
+    Format("chimerax", "colouring:ChimeraxWriter", (".cxc",), options=_COLOURED),
     Format("html", "html:HtmlWriter", (".html", ".htm")),
     Format("svg", "image:SvgWriter", (".svg",), one_protein=True),
     Format("png", "image:PngWriter", (".png",), binary=True, one_protein=True),
@@ -64,6 +76,8 @@ def format_of(path: PathLike) -> Format:
     if found := [format for format in _FORMATS if suffix in format.suffixes]:
         return found[0]
     if _OTHER_FORMATS.fullmatch(suffix):
-        choices = ", ".join(dict.fromkeys(format.suffixes[0] for format in _FORMATS))
+        choices = ", ".join(
+            dict.fromkeys(format.suffixes[0] for format in _FORMATS if format.suffixes[0].count(".") == 1)
+        )
         raise InputError(f"cannot write {path}: ssp has no {suffix} format for predictions; choose from {choices}")
     return FORMATS["tsv"]

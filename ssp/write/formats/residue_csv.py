@@ -6,10 +6,13 @@ from typing import TextIO
 
 import numpy as np
 
+from ssp.core.places import UNOBSERVED
 from ssp.core.prediction import Prediction
 from ssp.write.cells import as_text
-from ssp.write.formats.columns import Field, Spelling, decimals, join, letters, positions
+from ssp.write.formats.columns import Field, Spelling, decimals, join, letters, positions, spelled
+from ssp.write.formats.optional_columns import OptionalColumns
 from ssp.write.formats.writer import Writer
+from ssp.write.printable import printable
 from ssp.write.styles import NETSURFP_ORDER, PROBABILITY_PLACES, Layout, Style
 
 
@@ -62,13 +65,27 @@ class CsvWriter(Writer[TextIO]):
         ]
         self._columns.insert(len(theirs) + (layout.styles[0] in ours), _CertaintyColumns(layout))
         names = ["id", "seq", "n", *(name for columns in self._columns for name in columns.names)]
+        self._optional = OptionalColumns(first)
+        names += ["author_number", "observed"] * self._optional.chain + ["description"]
         self.out.write(",".join(_quoted(as_text(name)) for name in names) + "\n")
 
     def write(self, prediction: Prediction) -> None:
         fields = [field for columns in self._columns for field in columns.fields(prediction)]
-        rows = join(",", letters(prediction.sequence), ",", positions(len(prediction)), *fields, "\n")
+        self._optional.check(prediction)
+        if self._optional.chain:
+            fields.append(_structure_cells(prediction))
+        counted = positions(len(prediction), start=prediction.start)
+        rows = join(",", letters(prediction.sequence), ",", counted, *fields, "\n")
         id_cell = _quoted(as_text(prediction.id))
-        self.out.write(id_cell + rows.replace("\n", "\n" + id_cell, len(prediction) - 1))
+        ending = f",{prediction.description and _quoted(as_text(printable(prediction.description)))}\n"
+        self.out.write(id_cell + rows[:-1].replace("\n", ending + id_cell) + ending)
+
+
+def _structure_cells(prediction: Prediction) -> Field:
+    blank = [""] * len(prediction)
+    numbers, states = (prediction.chain.numbers, prediction.chain.ss3 or blank) if prediction.chain else (blank, blank)
+    cells = zip(numbers, states, strict=True)
+    return spelled([f",{number and _quoted(number)},{state.strip(UNOBSERVED)}" for number, state in cells])
 
 
 def _quoted(text: str) -> str:

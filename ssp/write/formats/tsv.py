@@ -7,6 +7,7 @@ from ssp.core.prediction import Prediction
 from ssp.core.targets import SS3
 from ssp.write.cells import as_text
 from ssp.write.formats.columns import listed
+from ssp.write.formats.optional_columns import OptionalColumns
 from ssp.write.formats.writer import Writer
 from ssp.write.styles import Layout
 
@@ -22,7 +23,10 @@ class TsvWriter(Writer[TextIO]):
         names = ["id", "sequence"]
         if principal := layout.principal:
             names += [*(principal.group or [principal.name_in("tsv")]), "confidence"]
-        self._write_row([*map(as_text, names + [style.name_in("tsv") for style in self._further])])
+        names += [*(style.name_in("tsv") for style in self._further), "description"]
+        self._optional = optional = OptionalColumns(first)
+        names += ["agreement"] * optional.wanted + ["observed", "author_number"] * optional.chain
+        self._write_row([*map(as_text, names)])
 
     def write(self, prediction: Prediction) -> None:
         tracks = prediction.tracks
@@ -34,6 +38,13 @@ class TsvWriter(Writer[TextIO]):
             cells.append(
                 as_text(style.text(prediction)) if style.letters else listed(style.numbers(prediction), style.places)
             )
+        cells.append(prediction.description and as_text(prediction.description))
+        self._optional.check(prediction)
+        if self._optional.wanted:
+            cells.append(f"{prediction.agreement:.4f}" if prediction.wanted else "")
+        if self._optional.chain:
+            chain = prediction.chain
+            cells += [as_text(chain.ss3), as_text(",".join(chain.numbers))] if chain else ["", ""]
         self._write_row(cells)
 
     def _write_row(self, cells: list[str]) -> None:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Generic, TypeVar
 
 from ssp.core.prediction import Prediction
+from ssp.write.printable import printable
 
 Destination = TypeVar("Destination")
 
@@ -27,9 +28,9 @@ class Writer(ABC, Generic[Destination]):
         """Release what the writer opened itself, whether or not it reached the end."""
 
 
-def printable(text: str) -> str:
-    """Control characters would command a terminal, and XML cannot hold them."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else "\ufffd" for c in text)
+def title(prediction: Prediction) -> str:
+    """The id and the description, as in a FASTA header."""
+    return f"{prediction.id} {printable(prediction.description)}" if prediction.description else prediction.id
 
 
 def one_word(text: str) -> str:

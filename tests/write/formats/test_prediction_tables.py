@@ -24,14 +24,21 @@ def rows_of(text, dialect="excel"):
 @given(predictions())
 def test_tsv_holds_the_strings_and_the_id(p):
     assert rows_of(written(p, "tsv"), "excel-tab") == [
-        {"id": as_text(p.id), "sequence": p.sequence, "ss3": p.ss3, "ss8": p.ss8, "confidence": p.confidence_digits}
+        {
+            "id": as_text(p.id),
+            "sequence": p.sequence,
+            "ss3": p.ss3,
+            "ss8": p.ss8,
+            "confidence": p.confidence_digits,
+            "description": "",
+        }
     ]
 
 
 def test_tsv_names_own_labels():
     p = made_up(alphabet=OWN_LABELS)
     assert rows_of(written(p, "tsv"), "excel-tab") == [
-        {"id": p.id, "sequence": p.sequence, "topology": p.states, "confidence": p.confidence_digits}
+        {"id": p.id, "sequence": p.sequence, "topology": p.states, "confidence": p.confidence_digits, "description": ""}
     ]
 
 
@@ -47,7 +54,7 @@ def test_tsv_is_training_data(tmp_path, alphabet):
 def test_csv_has_netsurfps_columns_in_its_order():
     assert written(made_up(alphabet=SS8), "csv").split("\n")[0] == (
         "id,seq,n,q3,p[q3_H],p[q3_E],p[q3_C],q8,p[q8_G],p[q8_H],p[q8_I],p[q8_B],p[q8_E],p[q8_S],p[q8_T],p[q8_C],"
-        "confidence,ambiguity"
+        "confidence,ambiguity,description"
     )
 
 
@@ -90,7 +97,7 @@ def test_csv_has_all_of_netsurfps_columns_in_its_order_and_then_ours():
     assert ",".join(rows[0]) == (
         "id,seq,n,rsa,asa,q3,p[q3_H],p[q3_E],p[q3_C],q8,p[q8_G],p[q8_H],p[q8_I],p[q8_B],p[q8_E],p[q8_S],p[q8_T],"
         "p[q8_C],phi,psi,disorder,confidence,ambiguity,"
-        "membrane,p[membrane_H],p[membrane_B],p[membrane_S],p[membrane_i],p[membrane_o]"
+        "membrane,p[membrane_H],p[membrane_B],p[membrane_S],p[membrane_i],p[membrane_o],description"
     )
     for name, rounding in {"rsa": ROUNDING, "disorder": ROUNDING, "asa": 0.0051, "phi": 0.0051, "psi": 0.0051}.items():
         assert [float(row[name]) for row in rows] == pytest.approx(getattr(p, name), abs=rounding)
@@ -109,7 +116,7 @@ def test_jsonl_has_every_track_under_its_attributes_name():
 def test_tsv_adds_letters_after_its_columns_and_leaves_netsurfps_numbers_to_csv():
     p = with_tracks([*EVERYTHING, TINY])
     (row,) = rows_of(written(p, "tsv"), "excel-tab")
-    assert list(row) == ["id", "sequence", "ss3", "ss8", "confidence", "disorder", "membrane", "tiny"]
+    assert list(row) == ["id", "sequence", "ss3", "ss8", "confidence", "disorder", "membrane", "tiny", "description"]
     assert (row["disorder"], row["membrane"]) == (p.tracks["disorder"].values, p.membrane)
 
 

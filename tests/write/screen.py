@@ -1,0 +1,8 @@
+import io
+
+
+class Screen(io.StringIO):
+    """Passes for a terminal."""
+
+    def isatty(self):
+        return True
