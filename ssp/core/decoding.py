@@ -6,18 +6,20 @@ protein's result depends on what shares its lane.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ssp.core.alphabet import decode
 from ssp.core.grammars import GRAMMARS, START, Grammar
+from ssp.core.targets import States
 from ssp.core.tracks import Track
 
 Scores = NDArray[np.int64]
 
 _CERTAIN = 4096
-# A run's score where it does not belong: worse than anything that a million residues could gain.
+# A run's score where it does not belong: worse than anything that breaking the grammar could gain.
 _MISPLACED = -(2**36)
 _FORBIDDEN = -(2**60)
 
@@ -55,10 +57,9 @@ def _pack(lengths: list[int]) -> tuple[NDArray[np.int64], int, int]:
 
 def _residue_scores(tracks: Sequence[Track], grammar: Grammar, letters: str) -> Scores:
     """(residues, runs)"""
-    target = tracks[0].target
-    worth = np.eye(len(target))
-    if target.coarser:
-        worth += grammar.coarse_worth * target.coarser.matrix @ target.coarser.matrix.T
+    target = cast(States, tracks[0].target)
+    members = np.array([[letter in group for group in grammar.groups] for letter in target.letters], float)
+    worth = np.eye(len(target)) + grammar.group_worth * members @ members.T
     # Whole numbers, so that the product is exact however BLAS orders its sums.
     whole = np.rint(np.concatenate([track.probabilities for track in tracks], dtype=np.float32) * _CERTAIN)
     return (whole @ worth[:, target.classes(letters)].astype(np.float32)).astype(np.int64)

@@ -21,10 +21,14 @@ class Run(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Grammar:
-    """Named runs, one after another. A residue that is right in the coarser target gains ``coarse_worth``."""
+    """Named runs, one after another.
+
+    A residue is worth 1 if its letter is right, and ``group_worth`` more if that is in the right one of ``groups``.
+    """
 
     runs: Mapping[str, Run]
-    coarse_worth: int = 0
+    groups: tuple[str, ...] = ()
+    group_worth: int = 0
 
 
 def _in_any_order(letters: str, **shortest: int) -> dict[str, Run]:
@@ -35,7 +39,7 @@ _SHORTEST_IN_MEMBRANE = 5  # as in TMbed
 
 GRAMMARS: dict[Target, Grammar] = {
     # DSSP's helices have two turns at least, and a strand of one residue is a bridge.
-    SS8: Grammar(_in_any_order(SS8.letters, H=4, G=3, I=5, E=2), coarse_worth=3),
+    SS8: Grammar(_in_any_order(SS8.letters, H=4, G=3, I=5, E=2), groups=("HGI", "EB", "TSC"), group_worth=3),
     SS3: Grammar(_in_any_order(SS3.letters, H=3)),
     # Each crossing changes the side, and a signal peptide leads the chain out.
     MEMBRANE: Grammar(
@@ -47,6 +51,9 @@ GRAMMARS: dict[Target, Grammar] = {
             "helix in": Run("H", _SHORTEST_IN_MEMBRANE, after=(START, "outside")),
             "strand out": Run("B", _SHORTEST_IN_MEMBRANE, after=(START, "inside")),
             "strand in": Run("B", _SHORTEST_IN_MEMBRANE, after=(START, "outside")),
-        }
+        },
+        # Sides are far less sure than crossings, and must not invent one in order to change.
+        groups=("H", "B", "S", "io"),
+        group_worth=100,
     ),
 }

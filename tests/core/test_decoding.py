@@ -30,6 +30,9 @@ def expected_right(track, text):
     right = track.probabilities[places, track.target.classes(text)].sum()
     if track.coarser:
         right += 3 * track.coarser.probabilities[places, SS3.classes(reduce_to_ss3(text))].sum()
+    if track.target == MEMBRANE:
+        either_side = np.column_stack([track.probabilities[:, :3], track.probabilities[:, 3:].sum(axis=1)])
+        right += 100 * either_side[places, np.minimum(MEMBRANE.classes(text), 3)].sum()
     return right
 
 
@@ -39,7 +42,7 @@ def test_the_string_is_the_best_of_all_possible_ones(target, length):
     for track in decoded([random_track(target, length, seed) for seed in range(12)]):
         assert track.values in possible
         best = max(expected_right(track, text) for text in possible)
-        assert expected_right(track, track.values) == pytest.approx(best, abs=0.01)
+        assert expected_right(track, track.values) == pytest.approx(best, rel=1e-3)
 
 
 @given(st.sampled_from(list(POSSIBLE)), st.lists(st.integers(1, 6) | st.integers(1, 90), min_size=1, max_size=9))
@@ -56,6 +59,12 @@ def test_a_possible_string_is_left_as_it_is():
     text = "SSSSSSoooHHHHHHiiiBBBBBoBBBBBi"
     track = ssp.Track(MEMBRANE, np.eye(5, dtype=np.float32)[MEMBRANE.classes(text)], np.zeros(len(text)))
     assert decoded([track])[0].values == text
+
+
+def test_no_helix_is_invented_so_that_the_side_can_change():
+    inside, outside = [0.1, 0, 0, 0.5, 0.4], [0.1, 0, 0, 0.4, 0.5]
+    track = ssp.Track(MEMBRANE, np.float32([inside] * 300 + [outside] * 200), np.zeros(500))
+    assert decoded([track])[0].values == "i" * 500
 
 
 def test_three_states_follow_from_the_decoded_eight():
