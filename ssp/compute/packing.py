@@ -10,15 +10,15 @@ _OVERHEAD = 8
 
 
 def batches(sequences: Iterable[str], residues: int) -> Iterator[list[str]]:
-    """Consecutive sequences, in lists that hold about this many residues."""
+    """Consecutive sequences, in lists that hold at most this many residues, or one sequence."""
     batch: list[str] = []
     size = 0
     for sequence in sequences:
-        batch.append(sequence)
-        size += len(sequence) + _OVERHEAD
-        if size >= residues:
+        if batch and size + len(sequence) + _OVERHEAD > residues:
             yield batch
             batch, size = [], 0
+        batch.append(sequence)
+        size += len(sequence) + _OVERHEAD
     if batch:
         yield batch
 
