@@ -21,6 +21,7 @@ class StateStyle(NamedTuple):
     """How one letter is shown.
 
     ``term`` types its segments in the Sequence Ontology, and ``feature`` by UniProt's keys. Without, they are unmarked.
+    ``region`` is its colour as a stretch of the chain, such as a disordered linker.
     """
 
     name: str
@@ -29,6 +30,7 @@ class StateStyle(NamedTuple):
     shape: Shape = "box"
     term: str = ""
     feature: str = ""
+    region: str = ""
 
 
 class Series(NamedTuple):
@@ -53,8 +55,8 @@ class Style:
         The range of its numbers in a chart, and their decimals in text.
     derived
         Attributes of a prediction that follow from it, with their decimals.
-    caption
-        Of its row in the drawing. Without one, the cartoon is all that is drawn.
+    caption, meaning, colour
+        Its name in the drawing, its explanation in the legend, and the colour of its chart.
     aliases
         Its name by format, where that is not ``name``.
     netsurfp, netsurfp_letters
@@ -71,6 +73,8 @@ class Style:
     places: int = PROBABILITY_PLACES
     derived: Mapping[str, int] = field(default_factory=dict)
     caption: str = ""
+    meaning: str = ""
+    colour: str = "#a9b8c9"
     aliases: Mapping[str, str] = field(default_factory=dict)
     netsurfp: bool = False
     netsurfp_letters: str = ""
@@ -115,10 +119,18 @@ _BLUE, _ORANGE, _GREEN, _PURPLE, _SKY, _RED, _YELLOW, _BLACK = _HUES = (
 )
 _GREY = ("#8a929e", "#d0d4da")
 _DSSP_NAMES = ("α-helix", "3₁₀ helix", "π-helix", "strand", "bridge", "turn", "bend", "loop")
+_DSSP_HUES = (_RED, _ORANGE, _PURPLE, _BLUE, _SKY, _GREEN, _YELLOW, _GREY)
 
 # In the order of NetSurfP's columns.
 _NAMED = (
-    Style("rsa", derived={"asa": 2}, caption="rsa", netsurfp=True),
+    Style(
+        "rsa",
+        derived={"asa": 2},
+        caption="exposure",
+        meaning="The share of the residue's surface that water can reach (rsa), from 0, buried, to 1.",
+        colour="#a5cfd6",
+        netsurfp=True,
+    ),
     Style(
         SS3.name,
         SS3.letters,
@@ -127,6 +139,7 @@ _NAMED = (
             "E": StateStyle("strand", *_BLUE, "arrow", "beta_strand", "STRAND"),
             "C": StateStyle("coil", *_GREY, "line", "peptide_coil"),
         },
+        caption="structure",
         # Biopython writes this key of a SeqRecord as the SS line of a Stockholm file.
         aliases={"csv": "q3", "stockholm": "SS", "seqrecord": "secondary_structure"},
         netsurfp=True,
@@ -135,36 +148,51 @@ _NAMED = (
     Style(
         SS8.name,
         SS8.letters,
-        dict(zip(SS8.letters, map(StateStyle, _DSSP_NAMES), strict=True)),
+        {
+            letter: StateStyle(name, *hue)
+            for letter, name, hue in zip(SS8.letters, _DSSP_NAMES, _DSSP_HUES, strict=True)
+        },
         caption="8 states",
+        meaning="The structure in more detail:",
         aliases={"csv": "q8"},
         netsurfp=True,
         netsurfp_letters="GHIBESTC",
     ),
-    Style("phi", span=(-180, 180), places=2, caption="phi", netsurfp=True),
-    Style("psi", span=(-180, 180), places=2, caption="psi", netsurfp=True),
+    *(
+        Style(name, span=(-180, 180), places=2, caption=name, meaning=meaning, colour="#d0d4da", netsurfp=True)
+        for name, meaning in {
+            "phi": "The backbone's angle φ, from −180° to 180°. It is negative but for tight turns, often at glycine.",
+            "psi": "The backbone's angle ψ, from −180° to 180°. It is near −45° in a helix, and 135° in a strand.",
+        }.items()
+    ),
     Style(
         "disorder",
         "01",
         {
-            "0": StateStyle("ordered", *_GREY, "line"),
-            "1": StateStyle("disordered", *_ORANGE, "box", "intrinsically_unstructured_polypeptide_region", "REGION"),
+            "0": StateStyle("ordered", *_GREY, "line", region="#8b97aa"),
+            "1": StateStyle(
+                "disordered", *_ORANGE, "box", "intrinsically_unstructured_polypeptide_region", "REGION", "#d5c6ee"
+            ),
         },
         probability_of="1",
         caption="disorder",
+        meaning="The probability, from 0 to 1, that the residue has no fixed place. Ordered regions are folded domains.",
+        colour="#c3b0e6",
         netsurfp=True,
     ),
     Style(
         "membrane",
         "HBSio",
         {
-            "H": StateStyle("TM helix", *_RED, "helix", "transmembrane_helix", "TRANSMEM"),
-            "B": StateStyle("TM strand", *_BLUE, "arrow", "transmembrane_polypeptide_region", "TRANSMEM"),
-            "S": StateStyle("signal", *_GREEN, "box", "signal_peptide", "SIGNAL"),
+            "H": StateStyle("TM helix", *_RED, "helix", "transmembrane_helix", "TRANSMEM", "#f5cf47"),
+            "B": StateStyle("TM strand", *_BLUE, "arrow", "transmembrane_polypeptide_region", "TRANSMEM", "#c5d65a"),
+            "S": StateStyle("signal", *_GREEN, "box", "signal_peptide", "SIGNAL", "#7fd1b4"),
             "i": StateStyle("inside", *_GREY, "line"),
             "o": StateStyle("outside", *_SKY, "line"),
         },
         caption="membrane",
+        meaning="TM: transmembrane. A signal peptide sends the protein for export. "
+        "Inside is the cytoplasm's side of the membrane.",
     ),
 )
 NETSURFP_ORDER = [style.name for style in _NAMED if style.netsurfp]
@@ -172,13 +200,15 @@ _BY_NAME_AND_LETTERS = {(style.name, style.letters): style for style in _NAMED}
 
 UNSPECIFIC_TERM = "polypeptide_region"
 # What the formats call their other columns and keys. A user's target of such a name must not take their place.
+_OF_THE_PROTEIN = {"id", "description", "observed", "author_number", "agreement", "start", "chain"}
 _RESERVED = {
-    "csv": {"id", "seq", "n", "q3", "q8", "confidence", "ambiguity"},
-    "jsonl": {"id", "sequence", "model", "version", "weights", "precision", "alphabet", "labels", "letters"}
+    "csv": _OF_THE_PROTEIN | {"seq", "n", "q3", "q8", "confidence", "ambiguity"},
+    "jsonl": _OF_THE_PROTEIN
+    | {"sequence", "model", "version", "weights", "precision", "alphabet", "labels", "letters"}
     | {"probabilities", "confidence", "ambiguity", "state", "state_letters", "state_probabilities"},
     "seqrecord": {"secondary_structure", "confidence", "ambiguity"},
     "stockholm": {"SS", "confidence"},
-    "tsv": {"id", "sequence", "confidence"},
+    "tsv": _OF_THE_PROTEIN | {"sequence", "confidence"},
 }
 
 

@@ -59,7 +59,7 @@ def test_every_track_reaches_csv_jsonl_jalview_and_the_seqrecord(targets):
 def test_every_track_is_drawn_and_every_one_of_letters_reaches_tsv_and_stockholm(targets):
     p = with_tracks(targets, length=60)
     texts = {node.text for node in ElementTree.fromstring(written(p, "svg")).iter()}
-    assert p.tracks.keys() - {"ss3", "ss8"} <= texts or "label" in texts
+    assert {"exposure" if name == "rsa" else name for name in p.tracks} - {"ss3", "ss8"} <= texts or "label" in texts
     assert written(p, "html").endswith("</html>\n")
     letters = {name: track.values for name, track in p.tracks.items() if isinstance(track.values, str)}
     (row,) = csv.DictReader(io.StringIO(written(p, "tsv")), dialect="excel-tab")

@@ -1,103 +1,76 @@
-"""Whole SVG images: the figure of a prediction, and its parts as the page uses them."""
+"""The figure of a prediction: a heading, the overview, the rows and the legend."""
 
-from html import escape
-from typing import NamedTuple
+import textwrap
 
 from ssp.core.prediction import Prediction
-from ssp.write.drawing.rows import CELL, COLUMNS, LEFT, WIDTH, Rows, segments, shortened
-from ssp.write.drawing.shapes import shape
-from ssp.write.drawing.style import INK, MUTED, SANS
+from ssp.write.drawing.columns import Columns
+from ssp.write.drawing.legend import legend_block
+from ssp.write.drawing.overview import overview
+from ssp.write.drawing.ribbons import has_band
+from ssp.write.drawing.sheet import Sheet, optional_lanes
+from ssp.write.drawing.style import CELL, COLUMNS, INK, LEFT, text
+from ssp.write.drawing.typeset import Block, Typesetter, stretched
 from ssp.write.formats.writer import printable
 from ssp.write.styles import Layout
 
-_LONGEST_TITLE = 70
-_FACTS_SIZE, _FACTS_THAT_FIT = 11, 135
-_HEADING_HEIGHT = 60
-_KEY_WIDTH, _KEY_HEIGHT, _SWATCH_WIDTH = 114, 28, 44
-_KEYS_PER_LINE = COLUMNS * CELL // _KEY_WIDTH
+_LONGEST_DESCRIPTION = 400
 
 
-class Image(NamedTuple):
-    """SVG elements in an area ``WIDTH`` wide."""
-
-    elements: str
-    height: int
-
-    @property
-    def svg(self) -> str:
-        return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{self.height}" '
-            f'viewBox="0 0 {WIDTH} {self.height}" font-family="{SANS}">\n{self.elements}\n</svg>\n'
-        )
-
-
-def figure(prediction: Prediction) -> Image:
-    """A heading, the tracks and a legend."""
-    title = printable(prediction.id)
+def figure(prediction: Prediction, residues: int | None = None) -> list[Block]:
+    """The rows are of all residues, or of so many from the start."""
     layout = Layout.of(prediction)
-    facts = f"{summary(prediction, layout)} · {printable(str(prediction.origin))}"
-    facts_size = _FACTS_SIZE * min(1, _FACTS_THAT_FIT / len(facts))
-    rows = Rows(prediction, layout)
-    placed = [
-        f'<g transform="translate(0 {_HEADING_HEIGHT + number * rows.height})">{row}</g>\n'
-        for number, row in enumerate(rows)
-    ]
-    bottom = _HEADING_HEIGHT + len(placed) * rows.height
-    key = legend(layout, top=bottom)
-    height = bottom + key.height + 10
-    return Image(
-        f'<title>{escape(title)}</title><rect width="{WIDTH}" height="{height}" fill="#fff"/>\n'
-        f'<text x="{LEFT}" y="30" font-size="17" font-weight="bold" fill="{INK}">'
-        f"{escape(shortened(title, _LONGEST_TITLE))}</text>\n"
-        f'<text x="{LEFT}" y="48" font-size="{facts_size:.3g}" fill="{MUTED}">{escape(facts)}</text>\n'
-        f"{''.join(placed)}{key.elements}",
-        height,
+    columns = Columns(layout)
+    sheet = Sheet(layout, columns, optional_lanes(prediction, layout, columns))
+    typesetter = Typesetter(
+        prediction.numbers,
+        [column.read(prediction) for column in columns.letters],
+        [column.steps(prediction).tolist() for column in columns.numbers],
+        [draw(prediction) for draw in sheet.ribbons],
     )
+    length = min(len(prediction), residues or len(prediction))
+    rows = [typesetter.row(sheet.template, start, min(start + COLUMNS, length)) for start in range(0, length, COLUMNS)]
+    return [
+        heading(prediction, summary(prediction, layout)),
+        stretched(overview(prediction, layout), COLUMNS * CELL),
+        *(Block(row, sheet.height) for row in rows),
+        legend_block(sheet.legend, credit(prediction)),
+    ]
 
 
-def separate_rows(prediction: Prediction, layout: Layout) -> str:
-    """HTML with an image for each row, so that a browser lays out only the rows in sight."""
-    rows = Rows(prediction, layout)
-    height = rows.height
-    return "".join(f'<div style="aspect-ratio:{WIDTH}/{height}">{Image(row, height).svg}</div>' for row in rows)
+def credit(prediction: Prediction) -> str:
+    return f"Predicted by {printable(str(prediction.origin))}."
+
+
+def heading(prediction: Prediction, facts: str) -> Block:
+    parts, y = [], 10
+    for words, size, line_length, attributes in [
+        (prediction.id, 17, 58, f' font-weight="bold" fill="{INK}"'),
+        (shortened(prediction.description), 13, 100, f' fill="{INK}"'),
+        (facts, 11, 130, ""),
+    ]:
+        for line in [words] if 0 < len(words) <= line_length else textwrap.wrap(words, line_length):
+            y += size + 6
+            parts.append(text(line, LEFT, y, f'font-size="{size}"{attributes}'))
+    return Block("".join(parts), y + 14)
+
+
+def shortened(description: str) -> str:
+    """A header that joins those of identical sequences can run to many thousands of characters."""
+    return description if len(description) <= _LONGEST_DESCRIPTION else description[:_LONGEST_DESCRIPTION] + "…"
 
 
 def summary(prediction: Prediction, layout: Layout) -> str:
     facts = [f"{len(prediction):,} residue{'s' * (len(prediction) != 1)}"]
-    if principal := layout.principal:
-        letters = principal.text(prediction)
-        facts += [
-            f"{letters.count(letter) / len(prediction):.0%} {state.name}"
-            for letter, state in principal.states.items()
-            if state.shape in ("helix", "arrow")
-        ]
-        facts.append(f"mean confidence {prediction.tracks[principal.name].confidence.mean():.2f}")
+    for style in layout.styles:
+        track = prediction.tracks[style.name]
+        for letter, state in style.states.items():
+            if has_band(state) and not style.is_numeric:
+                count = sum(segment.state == letter for segment in track.segments)
+                facts += [f"{count} × {state.name}" if count > 1 else state.name] * bool(count)
+            elif has_band(state) or state.shape in ("helix", "arrow"):
+                facts.append(f"{style.text(prediction).count(letter) / len(prediction):.0%} {state.name}")
+    if layout.principal:
+        facts.append(f"mean confidence {prediction.tracks[layout.principal.name].confidence.mean():.2f}")
     if prediction.alignment:
         facts.append(f"alignment of {len(prediction.alignment.rows):,}")
     return " · ".join(facts)
-
-
-def legend(layout: Layout, top: int = 0) -> Image:
-    keys = []
-    for number, style in enumerate(layout.states.values()):
-        line, place = divmod(number, _KEYS_PER_LINE)
-        x, y = LEFT + place * _KEY_WIDTH, top + line * _KEY_HEIGHT + _KEY_HEIGHT // 2
-        front, back = shape(style.shape, _SWATCH_WIDTH, True)
-        keys.append(
-            f'<path d="M{x} {y}{back}" fill="{style.tint}"/><path d="M{x} {y}{front}" fill="{style.colour}"/>'
-            f'<text x="{x + _SWATCH_WIDTH + 7}" y="{y + 4}">{escape(style.name)}</text>'
-        )
-    lines = -(-len(keys) // _KEYS_PER_LINE)
-    return Image(f'<g font-size="11" fill="{INK}">{"".join(keys)}</g>', lines * _KEY_HEIGHT)
-
-
-def overview(prediction: Prediction, layout: Layout) -> str:
-    """The whole protein as one strip, a unit to a residue, to be stretched to any size."""
-    runs: dict[str, list[str]] = {state: [] for state in layout.states}
-    for state, start, end, _ in segments(prediction, layout):
-        runs[state].append(f"M{start} 0H{end}")
-    paths = "".join(
-        f'<path d="{"".join(runs[state])}" stroke="{style.colour}" stroke-width="{1 if style.shape == "line" else 8}"/>'
-        for state, style in layout.states.items()
-    )
-    return f'<svg viewBox="0 -4 {len(prediction)} 8" preserveAspectRatio="none">{paths}</svg>'

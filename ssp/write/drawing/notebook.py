@@ -2,8 +2,9 @@
 
 from ssp.core.prediction import Prediction
 from ssp.write.drawing.figure import figure
+from ssp.write.drawing.typeset import image
 
 
 def notebook_html(prediction: Prediction) -> str:
     """The figure, in a box that scrolls so that a long protein does not bury the notebook."""
-    return f'<div style="max-height:40em;overflow:auto">{figure(prediction).svg}</div>'
+    return f'<div style="max-height:40em;overflow:auto">{image(figure(prediction), prediction.id)}</div>'

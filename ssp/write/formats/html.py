@@ -1,7 +1,6 @@
-"""One self-contained page. Each protein is stored deflated, and unpacked only when it is shown."""
+"""One self-contained page. Proteins are stored in deflated batches, each unpacked only when one of them is shown."""
 
 import base64
-import json
 import zlib
 from html import escape
 from importlib.resources import files
@@ -9,80 +8,126 @@ from string import Template
 from typing import TextIO
 
 import numpy as np
+import orjson
+from numpy.typing import NDArray
 
 from ssp.core.prediction import Prediction
-from ssp.write.drawing.figure import legend, overview, separate_rows, summary
-from ssp.write.drawing.rows import CELL, COLUMNS, LEFT, WIDTH
+from ssp.write.drawing import style
+from ssp.write.drawing.columns import Columns
+from ssp.write.drawing.figure import credit, figure, heading, shortened, summary
+from ssp.write.drawing.legend import SWATCH_WIDTH, legend_block
+from ssp.write.drawing.overview import overview
+from ssp.write.drawing.sheet import Sheet, optional_lanes
+from ssp.write.drawing.typeset import IMAGE, image
+from ssp.write.formats.image import MAX_PIXELS, PNG_ZOOM
 from ssp.write.formats.writer import Writer, printable
-from ssp.write.styles import Layout, Style
+from ssp.write.styles import Layout
+
+_SCRIPTS = ("store.js", "typeset.js", "rows.js", "residues.js", "export.js", "list.js", "page.js")
+# Of the first protein, so many residues are drawn plainly too, for viewers that run no scripts.
+_PLAIN_RESIDUES = 800
+_BATCH_RESIDUES = 10_000
 
 
 class HtmlWriter(Writer[TextIO]):
     def begin(self, first: Prediction) -> None:
-        self._layout = layout = Layout.of(first)
-        settings = {
-            "states": [{"letter": letter, **style._asdict()} for letter, style in layout.states.items()],
-            "others": [_settings(style) for style in _others(layout)],
-            "geometry": {"columns": COLUMNS, "cell": CELL, "left": LEFT, "width": WIDTH},
-        }
-        # The first protein is written out plainly too, for viewers that run no scripts.
+        self._layout = Layout.of(first)
+        self._columns = Columns(self._layout)
+        self._sheets: dict[frozenset[str], Sheet] = {}
+        self._batch: list[Prediction] = []
+        self._residues = 0
         self.out.write(
             Template(_asset("page.html")).substitute(
-                style=_asset("page.css"),
-                settings=escape(json.dumps(settings)),
-                producer=escape(printable(str(first.origin))),
-                legend=legend(layout).svg,
                 id=escape(printable(first.id)),
-                summary=escape(summary(first, layout)),
-                drawing=separate_rows(first, layout),
+                style=_asset("page.css"),
+                plain=image(figure(first, _PLAIN_RESIDUES), first.id),
+                plain_residues=_PLAIN_RESIDUES,
+                credit=escape(credit(first)),
+                settings=_json(self._settings()),
+                script="\n".join(map(_asset, _SCRIPTS)),
             )
         )
 
     def write(self, prediction: Prediction) -> None:
-        layout = self._layout
-        labels = layout.principal.text(prediction) if layout.principal else ""
-        details = json.dumps({"labels": labels, **_details(prediction, layout)}, separators=(",", ":"))
-        packed = base64.b64encode(zlib.compress(details.encode())).decode()
-        counts = ",".join(str(labels.count(state)) for state in layout.states)
-        self.out.write(
-            f'<script type="text/plain" data-id="{escape(printable(prediction.id))}" data-length="{len(prediction)}" '
-            f'data-counts="{counts}">{packed}</script>\n'
-        )
+        self._batch.append(prediction)
+        self._residues += len(prediction)
+        if self._residues >= _BATCH_RESIDUES:
+            self._write_batch()
 
     def end(self) -> None:
-        self.out.write(f"<script>\n{_asset('page.js')}</script>\n</body>\n</html>\n")
+        if self._batch:
+            self._write_batch()
+        # Only a whole file hides the warning, and it needs no script to do so.
+        self.out.write('<style id="end">#incomplete { display: none; }</style>\n</body>\n</html>\n')
+
+    def _settings(self) -> dict[str, object]:
+        return {
+            "geometry": {name.lower(): getattr(style, name) for name in ("LEFT", "CELL", "RIGHT", "BLOCK", "COLUMNS")},
+            "png": {"zoom": PNG_ZOOM, "pixels": MAX_PIXELS},
+            "frame": IMAGE,
+            "swatchWidth": SWATCH_WIDTH,
+            "composition": [s.tint if s.shape == "line" else s.colour for s in self._layout.states.values()],
+            "letters": [{"caption": column.caption, "names": column.names} for column in self._columns.letters],
+            "numbers": [
+                {"caption": column.caption, "colour": column.colour, "places": column.places, "limits": column.limits}
+                for column in self._columns.numbers
+            ],
+        }
+
+    def _write_batch(self) -> None:
+        """An index, which search reads, and then the rest."""
+        details = [self._details(prediction) for prediction in self._batch]
+        steps = [np.concatenate([column.steps(each) for each in self._batch]) for column in self._columns.numbers]
+        index = _json([self._index_entry(prediction) for prediction in self._batch])
+        packed = base64.b64encode(_deflated(orjson.dumps(details, default=tuple), steps)).decode()
+        self.out.write(f'<script type="text/plain" class="batch">{index}\n{packed}\n</script>\n')
+        self._batch, self._residues = [], 0
+
+    def _index_entry(self, prediction: Prediction) -> list[object]:
+        principal = self._layout.principal
+        counts = [principal.text(prediction).count(letter) for letter in principal.states] if principal else []
+        return [printable(prediction.id), printable(shortened(prediction.description)), len(prediction), counts]
+
+    def _details(self, prediction: Prediction) -> dict[str, object]:
+        lanes = optional_lanes(prediction, self._layout, self._columns)
+        if lanes not in self._sheets:
+            self._write_sheet(lanes, prediction)
+        facts = summary(prediction, self._layout)
+        return {
+            "sheet": list(self._sheets).index(lanes),
+            "summary": facts,
+            "heading": heading(prediction, facts),
+            "overview": overview(prediction, self._layout),
+            "numbering": prediction.numbers if prediction.chain else prediction.start,
+            "letters": [column.read(prediction) for column in self._columns.letters],
+            "ribbons": [draw(prediction) for draw in self._sheets[lanes].ribbons],
+        }
+
+    def _write_sheet(self, lanes: frozenset[str], prediction: Prediction) -> None:
+        sheet = self._sheets[lanes] = Sheet(self._layout, self._columns, lanes)
+        stored = {
+            "template": sheet.template,
+            "height": sheet.height,
+            "entries": sheet.legend,
+            "legend": legend_block(sheet.legend, credit(prediction)),
+        }
+        self.out.write(f'<script type="text/plain" class="sheet">{_json(stored)}</script>\n')
 
 
 def _asset(name: str) -> str:
-    return files("ssp.write.drawing").joinpath(name).read_text(encoding="utf-8")
+    return files("ssp.write.drawing").joinpath("page", name).read_text(encoding="utf-8")
 
 
-def _others(layout: Layout) -> list[Style]:
-    """The tracks that get one line of the tooltip. The principal one has a line for each letter."""
-    return [style for style in layout.styles if style is not layout.principal]
+def _json(value: object) -> str:
+    """With no "<", nothing in it can end the element that holds it."""
+    return orjson.dumps(value, default=tuple).decode().replace("<", r"\u003c")
 
 
-def _settings(style: Style) -> dict[str, object]:
-    names = {letter: state.name for letter, state in style.states.items()}
-    return {"caption": style.caption, **({"places": style.places} if style.is_numeric else {"names": names})}
-
-
-def _details(prediction: Prediction, layout: Layout) -> dict[str, object]:
-    track = prediction.tracks[layout.styles[0].name]
-    shares = np.vstack([track.probabilities.T, track.confidence]) if layout.principal else np.empty(0)
-    return {
-        "drawing": separate_rows(prediction, layout),
-        "overview": overview(prediction, layout),
-        "summary": summary(prediction, layout),
-        "sequence": prediction.sequence,
-        "others": [
-            _rounded(style.numbers(prediction), 10.0**style.places) if style.is_numeric else style.text(prediction)
-            for style in _others(layout)
-        ],
-        "hundredths": _rounded(shares, 100),
-        "ambiguityThousandths": _rounded(track.ambiguity, 1000),
-    }
-
-
-def _rounded(values: np.ndarray, scale: float) -> list:
-    return np.rint(values * scale).astype(int).tolist()
+def _deflated(text: bytes, columns: list[NDArray[np.uint16]]) -> bytes:
+    """The text, a zero, and then the low and the high bytes of each column. Each part gets a code of its own."""
+    planes = [plane.astype(np.uint8).tobytes() for column in columns for plane in (column, column >> 8)]
+    deflate = zlib.compressobj()
+    return (
+        b"".join(deflate.compress(part) + deflate.flush(zlib.Z_BLOCK) for part in [text + b"\0", *planes])
+        + deflate.flush()
+    )
