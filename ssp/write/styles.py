@@ -32,6 +32,11 @@ class StateStyle(NamedTuple):
     feature: str = ""
     region: str = ""
 
+    @property
+    def has_band(self) -> bool:
+        """Whether its regions stand out from the rest of the chain."""
+        return bool(self.region) and self.shape != "line"
+
 
 class Series(NamedTuple):
     """A number for each residue, and how many decimals it deserves."""
@@ -87,6 +92,10 @@ class Style:
     def is_numeric(self) -> bool:
         return not self.letters or bool(self.probability_of)
 
+    @property
+    def has_regions(self) -> bool:
+        return any(state.region for state in self.states.values())
+
     def text(self, prediction: Prediction) -> str:
         """The letters of a track that has them."""
         return str(prediction.tracks[self.name].values)
@@ -128,7 +137,7 @@ _NAMED = (
         derived={"asa": 2},
         caption="exposure",
         meaning="The share of the residue's surface that water can reach (rsa), from 0, buried, to 1.",
-        colour="#a5cfd6",
+        colour="#b2d6dc",
         netsurfp=True,
     ),
     Style(
@@ -161,7 +170,7 @@ _NAMED = (
     *(
         Style(name, span=(-180, 180), places=2, caption=name, meaning=meaning, colour="#d0d4da", netsurfp=True)
         for name, meaning in {
-            "phi": "The backbone's angle φ, from −180° to 180°. It is negative but for tight turns, often at glycine.",
+            "phi": "The backbone's angle φ, from −180° to 180°. It is negative, except in some turns and at glycine.",
             "psi": "The backbone's angle ψ, from −180° to 180°. It is near −45° in a helix, and 135° in a strand.",
         }.items()
     ),
@@ -176,8 +185,9 @@ _NAMED = (
         },
         probability_of="1",
         caption="disorder",
-        meaning="The probability, from 0 to 1, that the residue has no fixed place. Ordered regions are folded domains.",
-        colour="#c3b0e6",
+        meaning="The probability, from 0 to 1, that the residue has no fixed place. Ordered regions are folded "
+        "domains. A helix or a strand in a disordered region may form only on binding, if at all.",
+        colour="#cdbdea",
         netsurfp=True,
     ),
     Style(

@@ -64,7 +64,7 @@ class Columns:
         self.comparisons: list[Letters] = []
         self.numbers: list[Numbers] = []
         if principal := layout.principal:
-            self.confidence = Numbers("confidence", (0, 1), "#b4bdca", lambda p: p.tracks[principal.name].confidence)
+            self.confidence = Numbers("confidence", (0, 1), "#c0c8d3", lambda p: p.tracks[principal.name].confidence)
             self.numbers += [
                 Numbers(f"P({state.name})", (0, 1), state.colour, partial(_probability, principal, letter))
                 for letter, state in principal.states.items()

@@ -6,7 +6,6 @@ from ssp.core.prediction import Prediction
 from ssp.write.drawing.columns import Columns
 from ssp.write.drawing.legend import legend_block
 from ssp.write.drawing.overview import overview
-from ssp.write.drawing.ribbons import has_band
 from ssp.write.drawing.sheet import Sheet, optional_lanes
 from ssp.write.drawing.style import CELL, COLUMNS, INK, LEFT, text
 from ssp.write.drawing.typeset import Block, Typesetter, stretched
@@ -64,10 +63,10 @@ def summary(prediction: Prediction, layout: Layout) -> str:
     for style in layout.styles:
         track = prediction.tracks[style.name]
         for letter, state in style.states.items():
-            if has_band(state) and not style.is_numeric:
+            if state.has_band and not style.is_numeric:
                 count = sum(segment.state == letter for segment in track.segments)
                 facts += [f"{count} × {state.name}" if count > 1 else state.name] * bool(count)
-            elif has_band(state) or state.shape in ("helix", "arrow"):
+            elif state.has_band or state.shape in ("helix", "arrow"):
                 facts.append(f"{style.text(prediction).count(letter) / len(prediction):.0%} {state.name}")
     if layout.principal:
         facts.append(f"mean confidence {prediction.tracks[layout.principal.name].confidence.mean():.2f}")

@@ -13,8 +13,10 @@ _MOST_TICKS = 8  # as many as a phone has room for
 
 def overview(prediction: Prediction, layout: Layout) -> Block:
     """A template. Its lanes are drawn a unit to a residue, and stretched."""
-    lanes = [(layout.principal.caption, _segments(prediction, layout.principal, False))] if layout.principal else []
-    if regions := "".join(_segments(prediction, style, True) for style in layout.further):
+    lanes = [(layout.principal.caption, _segments(prediction, layout.principal))] if layout.principal else []
+    if regions := "".join(
+        _segments(prediction, style, as_regions=True) for style in layout.further if style.has_regions
+    ):
         lanes.append(("regions", regions))
     parts = []
     for number, (name, paths) in enumerate(lanes):
@@ -25,10 +27,8 @@ def overview(prediction: Prediction, layout: Layout) -> Block:
     return Block(f'{"".join(parts)}<g transform="translate({LEFT} {y})">{_scale(prediction)}</g>', y + _SCALE_HEIGHT)
 
 
-def _segments(prediction: Prediction, style: Style, as_regions: bool) -> str:
+def _segments(prediction: Prediction, style: Style, as_regions: bool = False) -> str:
     outlines: defaultdict[str, list[str]] = defaultdict(list)
-    if as_regions and not any(state.region for state in style.states.values()):
-        return ""
     for letter, start, end, confidence in prediction.tracks[style.name].segments:
         state = style.states[letter]
         if colour := state.region if as_regions else state.colour:

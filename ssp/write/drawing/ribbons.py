@@ -8,7 +8,7 @@ from ssp.core.prediction import Prediction
 from ssp.write.drawing.columns import Letters
 from ssp.write.drawing.shapes import bar, cartoon
 from ssp.write.drawing.style import BLOCK, CELL, COLUMNS, INK, faded, strength, text
-from ssp.write.styles import StateStyle, Style
+from ssp.write.styles import Style
 
 # Runs that follow one another along the chain: the number of residues, and SVG with its origin at the first.
 Ribbon: TypeAlias = list[tuple[int, str]]
@@ -47,16 +47,12 @@ def given(style: Style, column: Letters, prediction: Prediction) -> Ribbon:
     return [(n, cartoon(style.states[letter], n * CELL) if letter in style.states else "") for letter, n in runs]
 
 
-def has_band(state: StateStyle) -> bool:
-    return bool(state.region) and state.shape != "line"
-
-
 def bands(style: Style, prediction: Prediction) -> Ribbon:
     """Washes of colour, to go behind the cartoon and the sequence."""
     ribbon = []
     for letter, start, end, confidence in prediction.tracks[style.name].segments:
         state, band = style.states[letter], ""
-        if has_band(state):
+        if state.has_band:
             band = bar((end - start) * CELL, BAND_HEIGHT, faded(state.region, _BAND_STRENGTH * strength(confidence)))
         ribbon.append((end - start, band))
     return ribbon
@@ -67,7 +63,7 @@ def named_regions(style: Style, prediction: Prediction) -> Ribbon:
     ribbon = []
     for letter, start, end, confidence in prediction.tracks[style.name].segments:
         state, width = style.states[letter], (end - start) * CELL
-        if has_band(state):
+        if state.has_band:
             shape, ground = bar(width, 12, faded(state.region, strength(confidence))), ""
         else:
             shape, ground = bar(width, 2, faded(state.colour, strength(confidence))), bar(46, 4, "#fff")

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from itertools import pairwise
 
-from ssp.write.drawing.style import faded
+from ssp.write.drawing.style import STRENGTHS, faded
 from ssp.write.styles import StateStyle
 
 _HALF_TURN = 17  # a little under 1.8 residues
@@ -26,7 +26,7 @@ def cartoon(state: StateStyle, width: int, strength: float = 1) -> str:
             head = min(13, width - 3)
             return _path(f"m0 -5h{width - head}v-5l{head} 10l{-head} 10v-5H0z", colour)
         case "line":
-            return bar(width, 2, colour)
+            return bar(width, 2, faded(state.colour, max(strength, STRENGTHS[1])))  # the chain must not look broken
     return bar(width, 14, colour)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ssp.core.prediction import Prediction
+from ssp.core.targets import SS3
 from ssp.write.drawing import ribbons
 from ssp.write.drawing.columns import AMBIGUITY_TOP, Columns, Letters, Numbers
 from ssp.write.drawing.legend import Entry, cartoon_keys, region_keys
@@ -21,9 +22,9 @@ def optional_lanes(prediction: Prediction, layout: Layout, columns: Columns) -> 
     """The captions of the lanes that not every protein has, and this one does."""
     regions = [
         style.caption
-        for style in layout.styles
-        if any(ribbons.has_band(state) and letter in style.text(prediction) for letter, state in style.states.items())
-        and not style.is_numeric
+        for style in layout.further
+        for letter, state in style.states.items()
+        if state.has_band and not style.is_numeric and letter in style.text(prediction)
     ]
     return frozenset(regions + [column.caption for column in columns.comparisons if column.read(prediction)])
 
@@ -46,33 +47,25 @@ class Sheet:
         self._margin = self._cells = ""
         self.height = 15
         self._ribbon(ribbons.ruler, 9)
-        regional = [style for style in layout.further if any(state.region for state in style.states.values())]
+        regional = [style for style in layout.further if style.has_regions]
         for style in regional:
             self._ribbon(partial(ribbons.bands, style), self.height + ribbons.BAND_HEIGHT // 2)
         self._cartoon_and_sequence(layout.principal)
         if layout.principal:
-            for column in columns.comparisons:
-                if column.caption in optional:
-                    self._ribbon(partial(ribbons.given, layout.principal, column), self._lane(column.caption, 26))
-                    self.legend.append(Entry(column.caption, _COMPARISONS[column.caption]))
+            self._comparisons(layout.principal, optional)
         for style in regional:
             if style.caption in optional:
                 self._ribbon(partial(ribbons.named_regions, style), self._lane(style.caption, 16))
                 self.legend.append(Entry(style.caption, style.meaning, region_keys(style)))
         for style in layout.styles:
             column = columns.of_track[style.name]
-            if (
-                isinstance(column, Letters)
-                and style not in regional
-                and (style is not layout.principal or not style.group)
-            ):
+            if isinstance(column, Letters) and style not in regional and style.name != SS3.name:
                 self._letters_of(style, column)
         self._certainty()
         for style in sorted(layout.styles, key=lambda style: style not in regional):
             if isinstance(column := columns.of_track[style.name], Numbers):
-                meaning = style.meaning or "The model's prediction of {}, from {:.3g} to {:.3g}.".format(
-                    style.name, *style.span
-                )
+                low, high = style.span
+                meaning = style.meaning or f"The model's prediction of {style.name}, from {low:.3g} to {high:.3g}."
                 self._chart(column, Entry(style.caption, meaning, region_keys(style)))
         self.height += _ROW_GAP
         window = f'x="{LEFT}" width="<:width>" height="{self.height}" viewBox="0 0 <:width> {self.height}"'
@@ -105,6 +98,12 @@ class Sheet:
         self._margin += f'<text x="{LEFT - 8}" y="{y - 1}" text-anchor="end"><:first></text>'
         self._letters(self.columns.sequence, y, f'font-size="13" fill="{INK}" style="user-select:text"')
         self.height = y + 6
+
+    def _comparisons(self, principal: Style, optional: frozenset[str]) -> None:
+        for column in self.columns.comparisons:
+            if column.caption in optional:
+                self._ribbon(partial(ribbons.given, principal, column), self._lane(column.caption, 26))
+                self.legend.append(Entry(column.caption, _COMPARISONS[column.caption]))
 
     def _letters_of(self, style: Style, column: Letters) -> None:
         self._letters(column, self._lane(style.caption, 13) + 3, f'font-size="9" fill="{MUTED}"')

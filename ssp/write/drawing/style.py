@@ -16,7 +16,7 @@ INK = "#1c2430"
 MUTED = "#5f6977"
 RULE = "#d9dde3"
 
-SANS = "Helvetica,Arial,Liberation Sans,DejaVu Sans,sans-serif"
+SANS = "Arial,Helvetica,Liberation Sans,DejaVu Sans,sans-serif"
 MONO = "Menlo,DejaVu Sans Mono,Consolas,monospace"
 
 # A segment's colour has one of three strengths, by its mean confidence.

@@ -49,11 +49,13 @@ class PdfWriter(Writer[Path]):
     def write(self, prediction: Prediction) -> None:
         _check_length(prediction, "pdf")
         svglib = import_extra("svglib.svglib", "plot")
-        _register_pdf_fonts()
-        canvas = import_extra("reportlab.pdfgen.canvas", "plot").Canvas(str(self.out), invariant=True)
+        fonts = _pdf_fonts()
+        canvas = import_extra("reportlab.pdfgen.canvas", "plot").Canvas(
+            str(self.out), invariant=True, initialFontName=_FONTS[SANS, "normal"]
+        )
         canvas.setTitle(printable(prediction.id))
         for page in _pages(figure(prediction)):
-            drawing = svglib.svg2rlg(io.BytesIO(image(page, prediction.id).encode()))
+            drawing = svglib.svg2rlg(io.BytesIO(image(page, prediction.id).encode()), font_map=fonts)
             scale = _PAGE_WIDTH / drawing.width
             canvas.setPageSize((_PAGE_WIDTH, drawing.height * scale))
             canvas.scale(scale, scale)
@@ -73,12 +75,12 @@ def _font_file(name: str) -> str:
 
 
 @cache
-def _register_pdf_fonts() -> None:
-    """Under the first name of each family, which svglib would otherwise look for on the machine."""
+def _pdf_fonts() -> object:
+    """Each stands in for the first name of its family, which svglib would otherwise look for on the machine."""
+    fonts = import_extra("svglib.fonts", "plot").FontMap()
     for (families, weight), name in _FONTS.items():
-        import_extra("svglib.fonts", "plot").register_font(
-            families.split(",")[0], _font_file(name), weight, rlgFontName=name
-        )
+        fonts.register_font(families.split(",")[0], _font_file(name), weight, rlgFontName=name)
+    return fonts
 
 
 def _pages(blocks: list[Block]) -> Iterator[list[Block]]:

@@ -57,6 +57,9 @@ def test_a_selection_copies_residues_and_nothing_else(page):
     page.drag(page.letter(3), page.letter(3))
     page.press("a", "c", holding=Keys.CONTROL)
     assert page.paste() == FULL.sequence
+    page.one("h1").click()
+    page.press("a", "c", holding=Keys.CONTROL)
+    assert FULL.id in (everything := page.paste()) and FULL.sequence[:10] not in everything
 
 
 @in_both_browsers
@@ -268,8 +271,12 @@ def test_users_text_stays_text(page):
     assert "".join(row[2] for row in rows) == awkward[-1].states
 
 
-def test_a_protein_too_long_for_a_png_says_so_and_fills_only_the_rows_in_sight(page):
+def test_a_long_protein_fills_only_the_rows_in_sight_keeps_its_place_and_gives_no_png(page):
     page.open(made_up(length=35_000, alphabet=SS8))
     assert len(page.texts(RESIDUES)) < 30
+    page.type("#find", "20000", Keys.ENTER)
+    page.resize(900)
+    page.wait(lambda: {len(line) for line in page.texts(RESIDUES)} == {50})
+    assert all(19_000 < int(first) < 21_000 for first in page.texts("#rows svg > g > text:first-of-type"))
     page.one("#png").click()
     assert "Take the SVG" in page.text("#status")

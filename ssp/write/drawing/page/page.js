@@ -36,10 +36,12 @@ async function show(protein, range = null) {
   if (chosen !== protein) return;
   shown = unpacked;
   document.title = `${protein.id} ${protein.description} · ssp`;
-  for (const part of ["id", "description", "summary"]) byId(part).textContent = shown[part];
+  for (const part of ["id", "description"]) byId(part).textContent = shown[part];
+  byId("summary").replaceChildren(...shown.summary.split(/(?<=· )/).map((fact) => element("span", "", fact)));
   showLegend();
   layOut();
   byId("main").scrollTop = 0;
+  markWindow();
   select(null);
   describe(null);
   if (range) goTo(range.map(within));
@@ -67,11 +69,15 @@ if (proteins.length) {
   filter("");
   addEventListener("popstate", openAddress);
   await openAddress();
+  byId("main").onscroll = markWindow;
   let width = byId("canvas").clientWidth;
   new ResizeObserver(() => {
     if ([0, width].includes(byId("canvas").clientWidth)) return;
     width = byId("canvas").clientWidth;
+    const [first] = inWindow();
     layOut();
+    if (first) reveal(first, "start");
+    markWindow();
     describe(null);
   }).observe(byId("main"));
 }

@@ -28,6 +28,21 @@ function layOut() {
   }
 }
 
+// The residues of the first and the last row in the window.
+function inWindow() {
+  const { top } = byId("canvas").getBoundingClientRect();
+  const rowAt = (y) => Math.floor((y - top) / view.rowHeight);
+  const first = rowAt(Math.max(0, byId("guide").getBoundingClientRect().bottom));
+  return [within(first * view.columns), within((rowAt(innerHeight) + 1) * view.columns - 1)];
+}
+
+// A line over the overview says which part of the protein is in the window.
+function markWindow() {
+  const [first, last] = inWindow();
+  const share = (last + 1 - first) / shown.length;
+  byId("overview").style = `--from: ${first / shown.length}; --share: ${share}; --visibility: ${share < 1 ? "visible" : "hidden"}`;
+}
+
 // Of so many residues of one row, within the canvas.
 function boxOf(index, count = 1) {
   const cell = geometry.cell * view.zoom;
