@@ -162,7 +162,7 @@ _NAMED = (
             for letter, name, hue in zip(SS8.letters, _DSSP_NAMES, _DSSP_HUES, strict=True)
         },
         caption="8 states",
-        meaning="The structure in more detail:",
+        meaning="The predicted structure in more detail:",
         aliases={"csv": "q8"},
         netsurfp=True,
         netsurfp_letters="GHIBESTC",

@@ -9,7 +9,7 @@ from ssp.write.drawing.overview import overview
 from ssp.write.drawing.sheet import Sheet, optional_lanes
 from ssp.write.drawing.style import CELL, COLUMNS, INK, LEFT, text
 from ssp.write.drawing.typeset import Block, Typesetter, stretched
-from ssp.write.formats.writer import printable
+from ssp.write.printable import printable
 from ssp.write.styles import Layout
 
 _LONGEST_DESCRIPTION = 400
@@ -70,6 +70,8 @@ def summary(prediction: Prediction, layout: Layout) -> str:
                 facts.append(f"{style.text(prediction).count(letter) / len(prediction):.0%} {state.name}")
     if layout.principal:
         facts.append(f"mean confidence {prediction.tracks[layout.principal.name].confidence.mean():.2f}")
+    if prediction.wanted:
+        facts.append(f"{prediction.agreement:.0%} as wanted")
     if prediction.alignment:
         facts.append(f"alignment of {len(prediction.alignment.rows):,}")
     return " · ".join(facts)

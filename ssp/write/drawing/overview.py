@@ -7,6 +7,8 @@ from ssp.write.drawing.style import LEFT, RULE, caption, faded, strength, text
 from ssp.write.drawing.typeset import Block
 from ssp.write.styles import Layout, Style
 
+REGIONS = "regions"
+
 _LANE_HEIGHT, _SCALE_HEIGHT = 18, 30
 _MOST_TICKS = 8  # as many as a phone has room for
 
@@ -17,7 +19,7 @@ def overview(prediction: Prediction, layout: Layout) -> Block:
     if regions := "".join(
         _segments(prediction, style, as_regions=True) for style in layout.further if style.has_regions
     ):
-        lanes.append(("regions", regions))
+        lanes.append((REGIONS, regions))
     parts = []
     for number, (name, paths) in enumerate(lanes):
         y = number * _LANE_HEIGHT + _LANE_HEIGHT // 2

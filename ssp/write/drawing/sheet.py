@@ -8,6 +8,7 @@ from ssp.core.targets import SS3
 from ssp.write.drawing import ribbons
 from ssp.write.drawing.columns import AMBIGUITY_TOP, Columns, Letters, Numbers
 from ssp.write.drawing.legend import Entry, cartoon_keys, region_keys
+from ssp.write.drawing.overview import REGIONS
 from ssp.write.drawing.style import CELL, INK, LEFT, MONO, MUTED, RULE, SURE, caption
 from ssp.write.styles import Layout, Style
 
@@ -51,6 +52,8 @@ class Sheet:
         for style in regional:
             self._ribbon(partial(ribbons.bands, style), self.height + ribbons.BAND_HEIGHT // 2)
         self._cartoon_and_sequence(layout.principal)
+        if regional:
+            self.legend.append(Entry(REGIONS, "The strip at the top shows the whole chain, in the colours below."))
         if layout.principal:
             self._comparisons(layout.principal, optional)
         for style in regional:

@@ -4,7 +4,7 @@ from bisect import bisect
 from functools import cache
 from html import escape
 
-from ssp.write.formats.writer import printable
+from ssp.write.printable import printable
 
 # A row has a margin for captions, and then a cell for each residue. It breaks only after a multiple of BLOCK cells.
 LEFT, CELL, RIGHT = 76, 10, 14

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ssp.write.drawing.ribbons import Ribbon
 from ssp.write.drawing.style import CELL, MUTED, SANS, WIDTH
-from ssp.write.formats.writer import printable
+from ssp.write.printable import printable
 
 # Users' text cannot pass for a slot, because its "<" is escaped.
 _SLOT = re.compile(r"<:([^>]*)>")

@@ -20,7 +20,8 @@ from ssp.write.drawing.overview import overview
 from ssp.write.drawing.sheet import Sheet, optional_lanes
 from ssp.write.drawing.typeset import IMAGE, image
 from ssp.write.formats.image import MAX_PIXELS, PNG_ZOOM
-from ssp.write.formats.writer import Writer, printable
+from ssp.write.formats.writer import Writer
+from ssp.write.printable import printable
 from ssp.write.styles import Layout
 
 _SCRIPTS = ("store.js", "typeset.js", "rows.js", "residues.js", "export.js", "list.js", "page.js")

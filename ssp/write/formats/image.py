@@ -12,7 +12,8 @@ from ssp.core.prediction import Prediction
 from ssp.write.drawing.figure import figure
 from ssp.write.drawing.style import MONO, SANS, WIDTH
 from ssp.write.drawing.typeset import Block, image
-from ssp.write.formats.writer import Writer, printable
+from ssp.write.formats.writer import Writer
+from ssp.write.printable import printable
 
 # Titin has 34,350.
 MAX_LENGTH = 40_000
@@ -50,12 +51,14 @@ class PdfWriter(Writer[Path]):
         _check_length(prediction, "pdf")
         svglib = import_extra("svglib.svglib", "plot")
         fonts = _pdf_fonts()
+        font = _FONTS[SANS, "normal"]  # in place of Helvetica, which would not be embedded
         canvas = import_extra("reportlab.pdfgen.canvas", "plot").Canvas(
-            str(self.out), invariant=True, initialFontName=_FONTS[SANS, "normal"]
+            str(self.out), invariant=True, initialFontName=font
         )
         canvas.setTitle(printable(prediction.id))
         for page in _pages(figure(prediction)):
             drawing = svglib.svg2rlg(io.BytesIO(image(page, prediction.id).encode()), font_map=fonts)
+            drawing.initialFontName = font
             scale = _PAGE_WIDTH / drawing.width
             canvas.setPageSize((_PAGE_WIDTH, drawing.height * scale))
             canvas.scale(scale, scale)

@@ -139,6 +139,7 @@ def test_a_pdf_has_pages_and_its_letters_are_text(tmp_path):
     PdfWriter(tmp_path / "p.pdf").write(p)
     text = pdf_text(tmp_path / "p.pdf").replace(" ", "")
     assert text.count("\f") == 2
+    assert b"Helvetica" not in (tmp_path / "p.pdf").read_bytes()  # journals want every font embedded
     assert all(words in text for words in ("β-lactamase", "ClassA", "3₁₀helix", p.sequence[:80], p.sequence[880:]))
 
 

@@ -241,7 +241,7 @@ def test_hover_gives_every_track_and_the_authors_number(page):
     expected = [*p.probabilities[4], p.confidence[4], p.rsa[4], p.disorder[4]]
     assert list(map(float, values.values())) == pytest.approx(expected, abs=0.0051)
     lanes = {text for text in page.texts("#rows > :first-child > svg > g > text") if not text.isdigit()} - {""}
-    assert lanes | {"structure"} == set(page.texts("#legend dt"))
+    assert lanes | {"structure", "regions"} == set(page.texts("#legend dt"))
 
 
 def test_a_model_of_numbers_alone_has_a_page(page):
@@ -276,7 +276,7 @@ def test_a_long_protein_fills_only_the_rows_in_sight_keeps_its_place_and_gives_n
     assert len(page.texts(RESIDUES)) < 30
     page.type("#find", "20000", Keys.ENTER)
     page.resize(900)
-    page.wait(lambda: {len(line) for line in page.texts(RESIDUES)} == {50})
+    page.wait(lambda: {len(line) for line in page.texts(RESIDUES)} == {80})
     assert all(19_000 < int(first) < 21_000 for first in page.texts("#rows svg > g > text:first-of-type"))
     page.one("#png").click()
     assert "Take the SVG" in page.text("#status")
