@@ -146,7 +146,7 @@ def _from_alignments(
 
         def alignments() -> Iterator["Alignment"]:
             for path in inputs:
-                yield from read_alignments(path, skip_invalid=skip_invalid)
+                yield from read_alignments(path, skip_invalid=skip_invalid, all_columns=all_rows)
                 advance(1)
 
         yield from (rows_of_each if all_rows else ssp.predict_alignments)(model, alignments())

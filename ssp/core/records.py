@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ssp.core.alphabet import encode
 from ssp.core.errors import InputError
+from ssp.core.places import StructureChain
 from ssp.core.targets import SS3, SS8, Target, Values
 
 # About thirty times titin, the longest known protein.
@@ -23,7 +24,8 @@ class _IdAndSequence(NamedTuple):
 class Protein(_IdAndSequence):
     """An id and a sequence, in the upper-case letters of ``RESIDUE_LETTERS``.
 
-    It unpacks and compares as that pair. ``description`` is the rest of its FASTA header.
+    It unpacks and compares as that pair. ``description`` is the rest of its FASTA header, and ``chain`` its
+    numbering, if it came from a structure.
 
     Examples
     --------
@@ -33,6 +35,7 @@ class Protein(_IdAndSequence):
     """
 
     description: str = ""
+    chain: StructureChain | None = None
 
     def __new__(cls, id: str, sequence: str, description: str = "") -> "Protein":
         protein = tuple.__new__(cls, (id, sequence))

@@ -29,13 +29,13 @@ def predict_rows(model: "Model", *alignments: Alignment | Iterable[Any]) -> Iter
     model
         From :func:`ssp.load`.
     *alignments
-        From :func:`ssp.read_alignments`; or aligned strings or SeqRecords, or a mapping.
+        From :func:`ssp.read_alignments` with ``all_columns=True``; or aligned strings or SeqRecords, or a mapping.
 
     Examples
     --------
-    >>> rows = ssp.predict_rows(ssp.load("classic"), {"human": "MKELGAEKL", "mouse": "MREL-AERL"})
+    >>> rows = ssp.predict_rows(ssp.load("classic"), {"human": "MKEL-AEKL", "mouse": "MRELGAERL"})
     >>> [(p.id, p.row.spread(p.sequence.lower(), "-")) for p in rows]
-    [('human', 'mkelgaekl'), ('mouse', 'mrel-aerl')]
+    [('human', 'mkel-aekl'), ('mouse', 'mrelgaerl')]
     """
     return rows_of_each(model, alignments)
 
@@ -45,7 +45,7 @@ def rows_of_each(model: "Model", alignments: Iterable[Alignment | Iterable[Any]]
 
     def proteins() -> Iterator[Protein]:
         for given in alignments:
-            for protein, row in _rows(as_alignment(given)):
+            for protein, row in _rows(as_alignment(given, all_columns=True)):
                 waiting.append(row)
                 yield protein
 

@@ -83,12 +83,7 @@ class Model(LoadedModel):
     def _predictions(self, proteins: Iterable[Protein]) -> Iterator[Prediction]:
         for record, origin, tracks in self._run(Predicting(self), proteins, _blend_each):
             yield Prediction(
-                record.id,
-                record.sequence,
-                tracks,
-                origin,
-                description=record.description,
-                chain=getattr(record, "chain", None),
+                record.id, record.sequence, tracks, origin, description=record.description, chain=record.chain
             )
 
     def embed(self, protein: Any) -> NDArray[np.float32]:

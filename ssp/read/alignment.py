@@ -29,7 +29,7 @@ _OTHER_GAPS = str.maketrans("~_", "..")
 _LOWER_CASE_BIT = 0x20
 
 
-def read_alignments(path: PathLike, *, skip_invalid: bool = False) -> list[Alignment]:
+def read_alignments(path: PathLike, *, skip_invalid: bool = False, all_columns: bool = False) -> list[Alignment]:
     r"""Every alignment in a file, for :func:`ssp.predict_alignments`.
 
     Parameters
@@ -38,6 +38,8 @@ def read_alignments(path: PathLike, *, skip_invalid: bool = False) -> list[Align
         A3M, aligned FASTA, Stockholm or Clustal, compressed or not. ``-`` is standard input.
     skip_invalid
         Go on past a bad homologue, with an ``InputWarning`` for each.
+    all_columns
+        Keep the columns in which the query has a gap, as :func:`ssp.predict_rows` wants. Otherwise they are insertions.
 
     Examples
     --------
@@ -54,7 +56,7 @@ def read_alignments(path: PathLike, *, skip_invalid: bool = False) -> list[Align
         raise InputError(f"{name}: this alignment joins several chains; give each an alignment of its own")
     if not is_read_once(path):
         _name_after_file(found, name)
-    return [_Builder(name, skip_invalid, each).build(named_a3m=plain_suffix(path) == ".a3m") for each in found]
+    return [_Builder(name, skip_invalid, each).build(plain_suffix(path) == ".a3m", all_columns) for each in found]
 
 
 def read_alignment(path: PathLike, *, skip_invalid: bool = False) -> Alignment:
@@ -81,7 +83,7 @@ def check_alignments(paths: Iterable[PathLike], *, skip_invalid: bool = False) -
                 read_alignments(path, skip_invalid=skip_invalid)
 
 
-def as_alignment(rows: Alignment | Iterable[Any]) -> Alignment:
+def as_alignment(rows: Alignment | Iterable[Any], all_columns: bool = False) -> Alignment:
     """Aligned strings or SeqRecords, or a mapping of ids to them, under the rules of a file."""
     if isinstance(rows, Alignment):
         return rows
@@ -89,7 +91,7 @@ def as_alignment(rows: Alignment | Iterable[Any]) -> Alignment:
     for number, row in enumerate(members(rows, reader="ssp.read_alignment"), start=1):
         identifier, text, description = parts_of(row)
         records.add(number, f"{identifier} {description}".rstrip(), text)
-    return _Builder("the alignment", False, records).build(named_a3m=False)
+    return _Builder("the alignment", False, records).build(named_a3m=False, all_columns=all_columns)
 
 
 def _name_after_file(alignments: list[Records], name: str) -> None:
@@ -108,7 +110,7 @@ class _Builder:
     def __init__(self, name: str, skip_invalid: bool, records: Records) -> None:
         self._name, self._skip_invalid, self._records = name, skip_invalid, records
 
-    def build(self, named_a3m: bool) -> Alignment:
+    def build(self, named_a3m: bool, all_columns: bool) -> Alignment:
         rows = self._records.rows
         notes, numbers = self._notes_and_sequences()
         self._query = numbers[0]
@@ -123,7 +125,7 @@ class _Builder:
                 rows[number] = Row(rows[number].header, rows[number].text.replace(".", ""))
         else:
             # The query's residues become the match columns, as under HH-suite's ``-M first``.
-            is_match = _capitals(rows[self._query]) != GAP
+            is_match = (_capitals(rows[self._query]) != GAP) | all_columns
             notes = [Row(header, "".join(compress(text, is_match))) for header, text in notes]
             for number in numbers:
                 rows[number] = _as_a3m(rows[number], is_match)

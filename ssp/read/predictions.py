@@ -1,5 +1,6 @@
 """Reading back the predictions of the ``hdf5`` format, in any of its versions."""
 
+import json
 from collections.abc import Callable, Collection, Iterator
 from itertools import pairwise, repeat
 from typing import Any
@@ -8,6 +9,7 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
+from ssp.core.places import StructureChain
 from ssp.core.prediction import Origin, Prediction
 from ssp.core.targets import Target, letters_target
 from ssp.core.tracks import Track
@@ -47,9 +49,16 @@ def read_predictions(path: PathLike) -> Iterator[Prediction]:
             spans = [slice(*bounds) for bounds in pairwise([0, *batch.cumsum().tolist()])]
             residues = _decoded(sequence.take(spans[-1].stop).tobytes(), "ascii")
             whole = [track.take(len(residues)) for track in tracks]
-            for span, (id, description) in zip(spans, next_texts(len(batch)), strict=True):
+            for span, (id, description, context) in zip(spans, next_texts(len(batch)), strict=True):
                 predicted = tuple(track[span] for track in whole)
-                yield Prediction(id, residues[span], predicted, origin, description=description)
+                yield Prediction(id, residues[span], predicted, origin, description=description, **_context(context))
+
+
+def _context(text: str) -> dict[str, Any]:
+    fields = _known(json.loads(text), ("start", "chain", "wanted")) if text else {}
+    if chain := fields.get("chain"):
+        fields["chain"] = StructureChain(**_known(chain, StructureChain._fields) | {"numbers": tuple(chain["numbers"])})
+    return fields
 
 
 class _Cursor:
@@ -96,7 +105,7 @@ def _batches(lengths: _Cursor, residues: int) -> Iterator[NDArray[np.int64]]:
         yield from np.split(block, np.flatnonzero(np.diff(batch_numbers)) + 1)
 
 
-# The origin; each target, its group and whether it was decoded; and what gives the ids and descriptions of so many more proteins.
+# The origin; each target, its group and whether it was decoded; and what gives the ``TEXTS`` of so many more proteins.
 _Contents = tuple[Origin, list[tuple[Target, h5py.Group, bool]], Callable[[int], Iterator[tuple[str, ...]]]]
 
 
@@ -104,7 +113,7 @@ def _format_1(file: h5py.File) -> _Contents:
     origin = Origin(file.attrs["model"], version=file.attrs["written_by"].removeprefix("ssp "))
     target = letters_target(file.attrs["alphabet"], file.attrs["letters"])
     ids = _Cursor(file["id"])
-    return origin, [(target, file, False)], lambda count: zip(map(_decoded, ids.take(count)), repeat(""))
+    return origin, [(target, file, False)], lambda count: zip(map(_decoded, ids.take(count)), repeat(""), repeat(""))
 
 
 def _format_2(file: h5py.File) -> _Contents:

@@ -6,6 +6,7 @@ import sys
 from dataclasses import replace
 
 import pytest
+from Bio import AlignIO
 from click.testing import CliRunner
 
 import ssp
@@ -128,6 +129,13 @@ def test_a_target_scores_the_designs_of_its_length_and_others_can_be_skipped(fol
         result = predict(f"two.fa short.fa --skip-invalid -f summary --target {'.' * 16}{own[16:]}")
     same = sum(a == b for a, b in zip(own[16:], ssp.load("classic").predict(NEDD8).ss3[16:], strict=True))
     assert [row["agreement"] for row in table(result.stdout)] == ["1.0000", f"{same / 60:.4f}"]
+
+
+def test_all_rows_keeps_the_columns_of_an_aligned_fasta_file(folder):
+    rows = {"a": "MKEL---AEKL-", "b": "MRELG-SAERL-", "c": "-REL--TAERL-"}
+    (folder / "in.afa").write_text("".join(f">{id}\n{text}\n" for id, text in rows.items()))
+    alignment = AlignIO.read(io.StringIO(predict("--msa in.afa --all-rows -f stockholm").stdout), "stockholm")
+    assert {row.id: row.seq for row in alignment} == rows
 
 
 def on_a_terminal(arguments, monkeypatch, caplog):

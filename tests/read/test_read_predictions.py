@@ -63,6 +63,8 @@ def test_a_file_of_format_2_still_opens():
     assert (first.ss8, first.membrane, second.ss8) == ("CHHHHHTC", "iiHHHHoo", "CH")
     assert first.rsa == pytest.approx([0.025, 0.525] * 4)
     assert first.phi == pytest.approx([-65, 55] * 4)
+    assert (first.start, first.numbers[:4], first.chain.ss3) == (27, ("", "-1", "60", "60A"), "-CHHHHCC")
+    assert (second.start, second.chain, second.wanted) == (1, None, ".H")
 
 
 def edited(change):

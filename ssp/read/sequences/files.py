@@ -72,7 +72,7 @@ def checked_proteins(
         for path in files:
             for protein in _read_file(path, checker):
                 residues += len(protein.sequence)
-                has_structures = has_structures or hasattr(protein, "chain")
+                has_structures = has_structures or protein.chain is not None
                 if kept.tell() <= _KEPT_BYTES:
                     kept.write(f"{protein.id}\t{protein.sequence}\t{protein.description}\n".encode())
     again = read_files(paths, Checker(skip_invalid, length=length, observe=observe))

@@ -20,7 +20,7 @@ def read(stream: Previewed, checker: Checker) -> Iterator[Protein]:
     (entry,) = entry_names([Path(checker.name)])
     for chain_id, chain in chains.items():
         if protein := checker.accept(0, chain_id, "", chain.sequence, 0):
-            vars(protein)["chain"] = _described(entry, chain)
+            protein.chain = _described(entry, chain)
             yield protein
 
 

@@ -4,11 +4,10 @@ import warnings
 from pathlib import Path
 
 from ssp.core.errors import InputError, InputWarning
-from ssp.core.records import Protein
 from ssp.read.structures.coordinates import plain_text, read_coordinates
 from ssp.read.structures.ids import ChainIds, entry_names
 from ssp.read.structures.placement import PlacedChain, place_chains
-from ssp.write.formats.writer import printable
+from ssp.write.printable import printable
 
 
 def read_structure(text: str, name: str) -> dict[str, PlacedChain]:
@@ -23,8 +22,3 @@ def read_structure(text: str, name: str) -> dict[str, PlacedChain]:
         warnings.warn(f"{name}: {problem}", InputWarning, stacklevel=2)
     (entry,), ids = entry_names([Path(name)]), ChainIds()
     return {ids.next(entry, chain.name): chain for chain in chains}
-
-
-def read_structure_proteins(text: str, name: str) -> list[Protein]:
-    """Each protein chain with its whole sequence, resolved or not."""
-    return [Protein(chain_id, chain.sequence) for chain_id, chain in read_structure(text, name).items()]

@@ -1,5 +1,6 @@
 """Every number of every prediction, with the proteins laid end to end in a few long datasets."""
 
+import json
 from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import quote
@@ -16,7 +17,7 @@ KIND = "predictions"
 FORMAT_VERSION = 2
 BATCH_RESIDUES = 100_000
 # Each is stored as UTF-8 end to end, since HDF5 has no checksum for strings of varying length.
-TEXTS = ("id", "description")
+TEXTS = ("id", "description", "context")
 
 # The dataset `id` is for other programs. At a fixed width it has a checksum, and deflating removes the padding.
 _ID_BYTES = 255
@@ -61,8 +62,8 @@ class Hdf5Writer(Writer[Path]):
     def _flush(self) -> None:
         batch, self._buffer, self._buffered_residues = self._buffer, [], 0
         file = self._file
-        for name in TEXTS:
-            texts = [getattr(prediction, name).encode() for prediction in batch]
+        for name, column in zip(TEXTS, zip(*map(_texts, batch), strict=True), strict=True):
+            texts = [text.encode() for text in column]
             append_rows(file, f"{name}_utf8", np.frombuffer(b"".join(texts), np.uint8))
             append_rows(file, f"{name}_bytes", np.fromiter(map(len, texts), np.int64))
         short_ids = [p.id.encode()[:_ID_BYTES].decode(errors="ignore").encode() for p in batch]
@@ -72,6 +73,18 @@ class Hdf5Writer(Writer[Path]):
         for group, tracks in zip(self._groups, zip(*(p.predicted for p in batch), strict=True), strict=True):
             for name in ("probabilities", "ambiguity", "values"):
                 append_rows(group, name, _end_to_end([getattr(track, name) for track in tracks]))
+
+
+def _texts(prediction: Prediction) -> tuple[str, str, str]:
+    """The context is JSON of what few proteins have, and is empty for the others."""
+    context: dict[str, object] = {}
+    if prediction.start != 1:
+        context["start"] = prediction.start
+    if prediction.chain:
+        context["chain"] = prediction.chain._asdict()
+    if prediction.wanted:
+        context["wanted"] = prediction.wanted
+    return prediction.id, prediction.description, json.dumps(context) if context else ""
 
 
 def _end_to_end(parts: list) -> np.ndarray:

@@ -7,7 +7,7 @@ from Bio.PDB.MMCIF2Dict import MMCIF2Dict
 
 import ssp
 from ssp.read.structures.detection import is_structure
-from ssp.read.structures.proteins import read_structure, read_structure_proteins
+from ssp.read.structures.proteins import read_structure
 from ssp.structures.labelling import observed_labels
 from ssp.structures.mkdssp import assign_states
 from tests.structures.samples import LAC, ROOT, STRUCTURES, atoms_of, moved, needs_mkdssp, put, sample, text_of
@@ -46,7 +46,7 @@ def test_each_position_has_the_authors_number():
 @pytest.mark.parametrize("name", ["2BEG.pdb", "4ZHL.cif"])
 def test_ids_sequences_and_states_are_those_of_a_dataset(name):
     dataset = ssp.build_dataset(sample(name))
-    proteins = read_structure_proteins(text_of(name), str(sample(name)))
+    proteins = ssp.read_proteins(sample(name))
     assert [(protein.id, protein.sequence) for protein in proteins] == [(chain.id, chain.sequence) for chain in dataset]
     chains = list(read_structure(text_of(name), name).values())
     assign_states(chains)
@@ -56,11 +56,11 @@ def test_ids_sequences_and_states_are_those_of_a_dataset(name):
 def test_a_chain_of_unknown_residues_is_left_out_by_name():
     unknown = [put(moved(line, 60), 17, "UNK B") for line in LAC]
     with pytest.warns(ssp.InputWarning, match="x.pdb: chain 'B': its sequence is unknown"):
-        assert [protein.id for protein in read_structure_proteins("".join(LAC + unknown), "x.pdb")] == ["x_A"]
+        assert list(read_structure("".join(LAC + unknown), "x.pdb")) == ["x_A"]
     with pytest.raises(ssp.InputError, match="its sequence is unknown"):
-        read_structure_proteins("".join(unknown), "x.pdb")
+        read_structure("".join(unknown), "x.pdb")
 
 
 def test_nucleic_acid_alone_is_refused():
     with pytest.raises(ssp.InputError, match=r"dna\.pdb: it has no protein chain"):
-        read_structure_proteins("".join(atoms_of("1LCD.pdb")[:200]), "dna.pdb")
+        read_structure("".join(atoms_of("1LCD.pdb")[:200]), "dna.pdb")

@@ -65,3 +65,10 @@ def test_a_table_of_mixed_inputs_keeps_its_shape_and_says_what_it_lacks(format):
     assert widths([FULL, PLAIN]) == widths([FULL])
     with pytest.warns(ssp.InputWarning, match="put it first"):
         assert widths([PLAIN, FULL]) == widths([PLAIN])
+
+
+def test_hdf5_keeps_it_all(tmp_path):
+    originals = [PLAIN, FULL, PLAIN.numbered_from(-3).against("H." * 8)]
+    ssp.write_predictions(originals, tmp_path / "out.h5")
+    found = ssp.read_predictions(tmp_path / "out.h5")
+    assert [(p.start, p.chain, p.wanted) for p in found] == [(p.start, p.chain, p.wanted) for p in originals]
