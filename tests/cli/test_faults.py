@@ -7,21 +7,20 @@ import resource
 import shutil
 import signal
 import sys
-import traceback
 from pathlib import Path
 
 import pytest
 
 import ssp
-from ssp.cli import main
 from ssp.storage import container, devices
 from ssp.storage.locations import bundled
+from tests.cli.forked import run
 from tests.made_up import needs
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
 FAULTS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL", "full disk"]
-PREDICT = "predict in.fa -m classic --threads 1"
+PREDICT = "predict in.fa -m classic --threads 1 --quiet"
 # Each job's earlier run, the run that is stopped, and how many of its writes are tried for each fault.
 JOBS = {
     "predict": (
@@ -40,32 +39,6 @@ JOBS = {
         1,
     ),
 }
-
-
-def run(command, prepare=lambda: None):
-    """Standard error and the exit status."""
-    reading, writing = os.pipe()
-    if (child := os.fork()) == 0:
-        status = 99
-        try:
-            signal.signal(signal.SIGALRM, signal.SIG_DFL)
-            signal.alarm(100)
-            for number in (signal.SIGINT, signal.SIGHUP):
-                signal.signal(number, signal.SIG_DFL)
-            os.dup2(writing, 2)
-            sys.stdout, sys.stderr = os.fdopen(1, "w", closefd=False), os.fdopen(2, "w", 1, closefd=False)
-            sys.argv = ["ssp", *command.split()]
-            prepare()
-            main()
-        except SystemExit as ending:
-            status = ending.code or 0
-        except BaseException:
-            traceback.print_exc()
-        finally:
-            os._exit(status)
-    os.close(writing)
-    with os.fdopen(reading) as errors:
-        return errors.read(), os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 
 def at_each_write(action):
@@ -209,5 +182,5 @@ def test_an_odd_surrounding_works_or_gets_one_line(inputs, options, prepare, mes
 def test_a_models_file_name_need_not_be_utf8(inputs):
     name = os.fsdecode(b"caf\xe9.h5")
     shutil.copy(bundled("models/classic.h5"), name)
-    assert run(f"predict in.fa -m {name} --threads 1 -o o.h5 -o o.jsonl -o o.html") == ("", 0)
+    assert run(f"predict in.fa -m {name} --threads 1 -o o.h5 -o o.jsonl -o o.html --quiet") == ("", 0)
     assert next(ssp.read_predictions("o.h5")).model.startswith("caf")
