@@ -20,7 +20,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
 PREDICT = "predict in.fa -m classic --threads 1 -o p.tsv"
 JOBS = [
-    f"{PREDICT} -f tsv -o p.h5 -f hdf5 -o p.csv.gz -f csv -o p.html -f html -o new/ -f ss2 -o old/ -f jsonl",
+    f"{PREDICT} -f tsv -o p.h5 -f hdf5 -o p.csv.gz -f csv -o p.html -f html -o new/ -f ss2 -o old/ -f horiz",
     "predict in.a3m --msa -m classic --threads 1 -o p.jsonl",
     "scan in.fa --positions 3 -m classic --threads 1 -o scan.tsv",
     "embed in.fa -m classic --threads 1 -o e.h5",
