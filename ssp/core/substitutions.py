@@ -13,7 +13,7 @@ class Substitution(NamedTuple):
     """How the probability of each state at a position changes when its residue is replaced: mutant minus wild type."""
 
     id: str
-    position: int
+    position: int | str  # text only with an insertion code, as in 60A
     wild_type: str
     mutant: str
     helix: float

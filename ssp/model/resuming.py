@@ -72,7 +72,7 @@ def resumable(name: str, inputs: Iterable[PathLike] = (), outputs: Iterable[Path
     ...     ssp.write_predictions(predictions, "all.tsv")
     """
     with marked_scratch() as run:
-        block = _Block(name, list(map(os.fspath, inputs)), list(map(os.fspath, outputs)), run)
+        block = _Block(name, [os.fspath(path) for path in inputs], [os.fspath(path) for path in outputs], run)
         token, finished = _open_block.set(block), False
         try:
             yield

@@ -1,8 +1,9 @@
 """Predicts every substitution at chosen positions."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, groupby, islice, tee
 from operator import index
+from string import ascii_letters
 from typing import Any, NamedTuple
 
 from ssp.compute.pieces import faded, pieces
@@ -22,7 +23,7 @@ class Site(NamedTuple):
     """A residue's offset in its sequence, and what the user calls it."""
 
     offset: int
-    position: int
+    position: int | str
 
 
 class _Variant(NamedTuple):
@@ -55,7 +56,7 @@ def scan(
     positions
         Numbers, or text such as ``"7,23-34"``. By default, all.
     start
-        The number of each protein's first residue.
+        The number of each protein's first residue. A protein from a structure keeps its author's numbers.
 
     Yields
     ------
@@ -84,12 +85,26 @@ def scan(
 
 def sites(protein: Protein, positions: Collection[int] | None, start: int) -> list[Site]:
     """In the order of the sequence."""
+    if structure := getattr(protein, "chain", None):
+        return _sites_in_structure(protein.id, structure.numbers, positions)
     numbers = range(start, start + len(protein.sequence))
     if missing := [position for position in positions or () if position not in numbers]:
         raise InputError(
             f"record {quoted(protein.id)} has no position {min(missing)}; it runs from {start} to {numbers[-1]}"
         )
     return [Site(position - start, position) for position in (numbers if positions is None else sorted(positions))]
+
+
+def _sites_in_structure(id: str, labels: Sequence[str], positions: Collection[int] | None) -> list[Site]:
+    """An author's numbers have gaps, which a range may span, and insertion codes: 60 stands for 60A too."""
+    found = [
+        Site(offset, label if label[-1].isalpha() else int(label))
+        for offset, label in enumerate(labels)
+        if label and (positions is None or int(label.rstrip(ascii_letters)) in positions)
+    ]
+    if not found:
+        raise InputError(f"record {quoted(id)} has no resolved residue at these positions, in its author's numbering")
+    return found
 
 
 def mutants(wild_type: str) -> str:

@@ -26,6 +26,8 @@ logger = logging.getLogger(__name__)
 
 # A shorter job never touches the disk.
 GRACE_SECONDS = 1.0
+# A shorter job is not worth a warning that it cannot be resumed.
+WARNING_SECONDS = 10.0
 
 _HEADER = struct.Struct("<16sQQ")
 _SPARE_BYTES = 50_000_000
@@ -51,6 +53,7 @@ class Journal:
         self._file: BinaryIO | None = None
         self._places: dict[bytes, int] = {}
         self._began = monotonic()
+        self._warning = ""
         self._tried = self._full = self._has_resumed = False
         if os.path.isdir(self._folder):  # noqa: PTH112, which never raises
             self.begin()
@@ -64,7 +67,7 @@ class Journal:
             try:
                 self._open()
             except BlockingIOError:
-                logger.info("The same job is running already, so this run will not be resumable.")
+                self._warning = "This run cannot be resumed if it stops, since the same job is running already."
             except OSError as error:
                 self._give_up(error.strerror)
 
@@ -85,16 +88,17 @@ class Journal:
         """The parts are read only if they are kept."""
         if monotonic() - self._began >= GRACE_SECONDS:
             self.begin()
-        if not self._file:
-            return
-        data = b"".join(() if self._full else parts)
+        data = b"".join(parts if self._file and not self._full else ())
         header = _HEADER.pack(key, len(data), _checksum(key, data))
         with self._lock:
             try:
-                if self._file:
+                if self._file and (data or self._full):
                     self._append(self._file, header, data)
             except OSError as error:
                 self._give_up(error.strerror)
+            if self._warning and monotonic() - self._began >= WARNING_SECONDS:
+                logger.warning(self._warning)
+                self._warning = ""
 
     def close(self, *, finished: bool) -> None:
         with self._lock, suppress(OSError), self._held:
@@ -127,13 +131,13 @@ class Journal:
             return
         elif size > size_limit():
             self._full = True
-            logger.warning("The journal has reached SSP_CACHE_LIMIT, so work from here on cannot be resumed.")
+            self._warning = "The journal has reached SSP_CACHE_LIMIT, so work from here on cannot be resumed."
         else:
             file.writelines([header, data])
             file.flush()
 
     def _give_up(self, reason: str | None) -> None:
-        logger.warning("This job cannot be resumed if it stops: %s: %s.", self._folder.parents[1], reason)
+        self._warning = f"This job cannot be resumed if it stops: {self._folder.parents[1]}: {reason}."
         if self._file:
             self._delete()
 
@@ -170,5 +174,5 @@ def _content_digest(paths: Sequence[str]) -> str:
     for path in paths:
         if not is_stream(path) and Path(path).is_file():
             with Path(path).open("rb") as file:
-                digest.update(hashlib.file_digest(file, xxh3_128).digest())  # type: ignore[arg-type]
+                digest.update(hashlib.file_digest(file, xxh3_128).digest())
     return digest.hexdigest()

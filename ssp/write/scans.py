@@ -62,4 +62,10 @@ def _limited(rows: Iterable[Substitution]) -> Iterator[Substitution]:
 
 def _cells(row: Substitution) -> list[str]:
     id, position, wild_type, mutant, *changes = row
-    return [as_text(id), str(position), wild_type, mutant, *(f"{change:z.4f}" for change in changes)]
+    return [
+        as_text(id),
+        as_text(position) if isinstance(position, str) else str(position),
+        wild_type,
+        mutant,
+        *(f"{change:z.4f}" for change in changes),
+    ]

@@ -5,11 +5,13 @@ import os
 import resource
 import shutil
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+import ssp
 from ssp.cli import cli
 from ssp.encoders.sparse import SparseEncoder
 from ssp.storage import journal
@@ -32,6 +34,7 @@ BATCH = "\0"
 def folder(tmp_path, monkeypatch, proteins):
     monkeypatch.setenv("SSP_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(journal, "GRACE_SECONDS", 0)
+    monkeypatch.setattr(journal, "WARNING_SECONDS", 0)
     monkeypatch.setattr(SparseEncoder, "cpu_batch", 100)
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
@@ -113,8 +116,6 @@ def change_last_protein():
 
 
 def change_model():
-    import ssp
-
     model = ssp.load("classic")
     model.contents.ensembles[0].weights["output_bias"][:, 0] += 1
     model.save("mine.h5")
@@ -152,9 +153,8 @@ def test_the_same_job_run_meanwhile_takes_nothing_from_the_first():
     batches, expected = undisturbed(PREDICT)
 
     def run_another():
-        import subprocess
-
-        code = "from ssp.storage import journal; journal.GRACE_SECONDS = 0; from ssp.cli import main; main()"
+        code = "from ssp import cli; from ssp.storage import journal as j; j.GRACE_SECONDS = j.WARNING_SECONDS = 0"
+        code += "; cli.main()"
         environment = os.environ | {"PYTHONPATH": str(bundled("models").parent)}
         subprocess.run([sys.executable, "-c", code, *PREDICT.split()], check=True, env=environment)
         assert journals()
@@ -185,7 +185,6 @@ def shrink_disk():
 )
 def test_a_job_finishes_without_room_for_its_journal(prepare):
     _, expected = undisturbed(PREDICT)
-    cli.main(PREDICT.replace("p.tsv", os.devnull).split(), standalone_mode=False)
     _, errors, status = attempt(PREDICT, prepare=prepare)
     assert (status, errors.count("cannot be resumed")) == (0, 1), errors
     assert files() == expected

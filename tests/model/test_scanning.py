@@ -1,10 +1,13 @@
+import re
 from itertools import repeat
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import ssp
 from ssp.core.alphabet import AMINO_ACIDS
+from ssp.core.places import StructureChain
 from ssp.core.substitutions import parse_positions
 from ssp.model.predictor import Predictor
 
@@ -55,3 +58,19 @@ def test_positions_as_people_type_them(text):
 def test_bad_positions_are_named(text, message):
     with pytest.raises(ssp.InputError, match=message):
         list(ssp.scan(ssp.load("classic"), ("demo", "MKTAYIAK"), text))
+
+
+def test_a_structure_keeps_its_authors_numbers():
+    protein = ssp.Protein("demo", "MKTAYIAK")
+    protein.chain = StructureChain("demo", "A", ("", "-1", "60", "60A", "63", "", "65", "66"))
+    found = [(row.position, row.wild_type) for row in ssp.scan(ssp.load("classic"), protein, "-1,60-65")][::19]
+    assert found == [(-1, "K"), (60, "T"), ("60A", "A"), (63, "Y"), (65, "A")]
+    with pytest.raises(ssp.InputError, match="no resolved residue"):
+        list(ssp.scan(ssp.load("classic"), protein, "2"))
+
+
+def test_the_manuals_example_runs(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "design.md").read_text()
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names := {})
+    assert all(row.helix < -0.3 for row in names["rows"] if row.mutant == "P" and 26 <= row.position <= 31)
