@@ -57,7 +57,8 @@ def read_predictions(path: PathLike) -> Iterator[Prediction]:
 def _context(text: str) -> dict[str, Any]:
     fields = _known(json.loads(text), ("start", "chain", "wanted")) if text else {}
     if chain := fields.get("chain"):
-        fields["chain"] = StructureChain(**_known(chain, StructureChain._fields) | {"numbers": tuple(chain["numbers"])})
+        chain["numbers"] = tuple(chain["numbers"])
+        fields["chain"] = StructureChain(**_known(chain, StructureChain._fields))
     return fields
 
 
@@ -90,7 +91,7 @@ class _StoredTrack:
         # In format 1, a chunk that was left as zeros passes its checksum.
         if not probabilities.any(axis=1).all():
             raise DamagedFile("some of its probabilities were never written")
-        letters = self._letters and _decoded(self._letters.take(residues).tobytes(), "ascii")
+        letters = _decoded(self._letters.take(residues).tobytes(), "ascii") if self._letters else None
         return Track(self._target, probabilities, self._ambiguity.take(residues), letters)
 
 

@@ -1,7 +1,7 @@
 """Each track as one character per residue, with a colour and a meaning for each: for terminals and 3D viewers."""
 
 from collections.abc import Iterator, Mapping
-from itertools import cycle, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,6 @@ LEVELS = "▁▂▃▄▅▆▇█"
 
 _LOW_TO_HIGH = ("#0072b2", "#eeeeee", "#d55e00")
 _ROUND_THE_CIRCLE = ("#3a3f47", "#0072b2", "#eeeeee", "#d55e00", "#3a3f47")
-_SPARE_HUES = ("#d55e00", "#e69f00", "#cc79a7", "#0072b2", "#56b4e9", "#009e73", "#d6c81e", "#8a929e")
 _DIGITS = "0123456789"
 
 
@@ -62,8 +61,7 @@ def strips(prediction: Prediction, layout: Layout) -> Iterator[Strip]:
 
 def _strip(style: Style, prediction: Prediction) -> Strip:
     if not style.is_numeric:
-        states = zip(style.states.items(), cycle(_SPARE_HUES))
-        keys = {letter: Key(state.name, state.colour or spare) for (letter, state), spare in states}
+        keys = {letter: Key(state.name, state.colour) for letter, state in style.states.items()}
         return Strip(style.name, style.text(prediction), keys)
     edges = np.linspace(*style.span, len(LEVELS) + 1)
     digits = decode(np.searchsorted(edges[1:-1], style.numbers(prediction), side="right"), _DIGITS)

@@ -59,9 +59,10 @@ _FORMATS = (
     Format("html", "html:HtmlWriter", (".html", ".htm")),
     Format("svg", "image:SvgWriter", (".svg",), one_protein=True),
     Format("png", "image:PngWriter", (".png",), binary=True, one_protein=True),
+    Format("pdf", "image:PdfWriter", (".pdf",), binary=True, one_protein=True),
 )
 FORMATS = {format.name: format for format in _FORMATS}
-_OTHER_FORMATS = re.compile(r"\.(json|pdf|bed|gtf|gbk?|embl|pdb|cif|dssp|fastq|fq|aln|pir)")
+_OTHER_FORMATS = re.compile(r"\.(json|bed|gtf|gbk?|embl|pdb|cif|dssp|fastq|fq|aln|pir)")
 
 
 def format_named(name: str) -> Format:
