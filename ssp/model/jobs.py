@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -30,11 +29,11 @@ class LoadedModel:
         self.predictor = Lazy(lambda: Predictor(contents, runtime))
 
 
-@dataclass(frozen=True)
 class ModelJob(ABC):
     """Each sequence's result comes with its origin, since only a worker knows its own precision."""
 
-    model: LoadedModel
+    def __init__(self, model: LoadedModel) -> None:
+        self.model = model
 
     def batching(self) -> tuple[int, int]:
         encoder = self.model.predictor.get().encoder
@@ -101,11 +100,12 @@ class Embedding(_RowsJob):
         return to_numpy(halving_on_memory_error(predictor.encoder.encode, sequences))
 
 
-@dataclass(frozen=True)
 class PredictingOne(_RowsJob):
     """Gives only the probabilities of one target."""
 
-    target: Target
+    def __init__(self, model: LoadedModel, target: Target) -> None:
+        super().__init__(model)
+        self.target = target
 
     def rows(self, predictor: Predictor, sequences: Sequence[str]) -> Floats:
         return predictor(sequences)[self.model.contents.targets.index(self.target)].probabilities

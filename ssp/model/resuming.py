@@ -8,7 +8,6 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
 from itertools import chain, islice, tee
 from typing import Any
 
@@ -21,23 +20,20 @@ from ssp.core.prediction import Origin
 from ssp.model.jobs import ModelJob
 from ssp.storage.devices import is_stream
 from ssp.storage.files import PathLike
-from ssp.storage.graphs import _code_digest
+from ssp.storage.graphs import code_digest
 from ssp.storage.journal import Journal
 from ssp.storage.staging import marked_scratch
 
 _REMOTE_BATCH_RESIDUES = 8192
 
 
-@dataclass
 class _Block:
     """A ``resumable`` block. Its journal is found when its first sequence is known."""
 
-    name: str
-    inputs: list[str]
-    outputs: list[str]
-    run: str
-    process: int = field(default_factory=os.getpid)
-    journal: Journal | None = None
+    def __init__(self, name: str, inputs: Iterable[PathLike], outputs: Iterable[PathLike], run: str) -> None:
+        self.name, self.run, self.process = name, run, os.getpid()
+        self.inputs, self.outputs = [os.fspath(path) for path in inputs], [os.fspath(path) for path in outputs]
+        self.journal: Journal | None = None
 
     def find_journal(self, first_sequence: str) -> Journal:
         if not self.journal:
@@ -72,7 +68,7 @@ def resumable(name: str, inputs: Iterable[PathLike] = (), outputs: Iterable[Path
     ...     ssp.write_predictions(predictions, "all.tsv")
     """
     with marked_scratch() as run:
-        block = _Block(name, [os.fspath(path) for path in inputs], [os.fspath(path) for path in outputs], run)
+        block = _Block(name, inputs, outputs, run)
         token, finished = _open_block.set(block), False
         try:
             yield
@@ -96,13 +92,11 @@ def run_job(executor: Executor, job: ModelJob, sequences: Iterable[str]) -> Iter
             yield from _run_remotely(executor, job, journal, remaining)
 
 
-@dataclass(frozen=True)
 class _Journalled:
     """A job whose threads keep each batch as they finish it, though it may have to wait for its turn to be written."""
 
-    job: ModelJob
-    journal: Journal
-    origin: Origin
+    def __init__(self, job: ModelJob, journal: Journal, origin: Origin) -> None:
+        self.job, self.journal, self.origin = job, journal, origin
 
     def batching(self) -> tuple[int, int]:
         return self.job.batching()
@@ -120,12 +114,12 @@ class _Journalled:
         return results
 
     def _key(self, sequences: Sequence[str]) -> bytes:
-        return xxh3_128_digest("\n".join([type(self.job).__name__, *self.origin, _code_digest(), *sequences]).encode())
+        return xxh3_128_digest("\n".join([type(self.job).__name__, *self.origin, code_digest(), *sequences]).encode())
 
 
-@dataclass(frozen=True)
 class _AskingOrigin:
-    job: ModelJob
+    def __init__(self, job: ModelJob) -> None:
+        self.job = job
 
     def batching(self) -> tuple[int, int]:
         return 1, 1

@@ -1,5 +1,6 @@
 """Predicts every substitution at chosen positions."""
 
+import warnings
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, groupby, islice, tee
 from operator import index
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ssp.compute.pieces import faded, pieces
 from ssp.core.alphabet import AMINO_ACIDS
-from ssp.core.errors import InputError
+from ssp.core.errors import InputError, InputWarning
 from ssp.core.records import Protein
 from ssp.core.substitutions import Substitution, parse_positions
 from ssp.core.targets import SS3, SS8
@@ -102,8 +103,9 @@ def _sites_in_structure(id: str, labels: Sequence[str], positions: Collection[in
         for offset, label in enumerate(labels)
         if label and (positions is None or int(label.rstrip(ascii_letters)) in positions)
     ]
-    if not found:
-        raise InputError(f"record {quoted(id)} has no resolved residue at these positions, in its author's numbering")
+    if not found:  # the positions may be meant for another chain of the same file
+        message = f"record {quoted(id)} has no resolved residue at these positions, in its author's numbering"
+        warnings.warn(message, InputWarning, stacklevel=2)
     return found
 
 

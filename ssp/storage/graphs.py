@@ -29,7 +29,7 @@ _BLOCK_BYTES = 2**20
 @contextmanager
 def cached_graph(name: str, identity: str, build: Build) -> Iterator[tuple[bytes, Path]]:
     """A graph, and the folder of its weights. ``identity`` is all that it depends on, but for ssp's code."""
-    with CacheEntry("graphs", name, identity, _code_digest()) as entry:
+    with CacheEntry("graphs", name, identity, code_digest()) as entry:
         path = entry.folder / _FILE
         if not (graph := _read(path)) and entry.writable:
             with suppress(OSError), atomic_path(path) as scratch:  # a full cache is as good as none
@@ -76,7 +76,7 @@ def _checksum(file: BinaryIO, size: int) -> bytes:
 
 
 @cache
-def _code_digest() -> str:
+def code_digest() -> str:
     """Of the packages that make graphs. The version alone would not tell two commits apart."""
     root = Path(ssp.__file__).parent
     files = sorted(

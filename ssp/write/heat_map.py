@@ -49,8 +49,6 @@ def check_size(positions: int) -> None:
 def draw(rows: Sequence[Substitution], paths: Sequence[str]) -> None:
     from matplotlib import rc_context
 
-    if not rows:
-        raise InputError("there are no substitutions to draw")
     with rc_context({"font.size": 7, "svg.hashsalt": "ssp", "text.parse_math": False}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # an id in a script that the font lacks
         figure = _figure(rows)

@@ -1,7 +1,7 @@
 """Saves a scan as a table, as a heat map, or as both."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, tee
+from itertools import chain, tee
 from os import fspath
 
 from ssp.core.errors import InputError
@@ -37,8 +37,9 @@ def write_scan(rows: Iterable[Substitution], *paths: PathLike, inputs: Iterable[
     for path in maps:
         heat_map.check_path(path)
     with publishing([*((path, "table") for path in tables), *((path, "plot") for path in maps)], inputs):
-        rows = iter(rows)
-        rows = chain(list(islice(rows, 1)), rows)  # so that no header is printed before a mistake in the input shows
+        if not (first := next(rows := iter(rows), None)):
+            raise InputError("there are no substitutions to write")
+        rows = chain([first], rows)
         drawn: Iterable[Substitution] = ()
         if maps:
             rows, drawn = tee(_limited(rows))

@@ -65,8 +65,8 @@ def test_a_structure_keeps_its_authors_numbers():
     protein.chain = StructureChain("demo", "A", ("", "-1", "60", "60A", "63", "", "65", "66"))
     found = [(row.position, row.wild_type) for row in ssp.scan(ssp.load("classic"), protein, "-1,60-65")][::19]
     assert found == [(-1, "K"), (60, "T"), ("60A", "A"), (63, "Y"), (65, "A")]
-    with pytest.raises(ssp.InputError, match="no resolved residue"):
-        list(ssp.scan(ssp.load("classic"), protein, "2"))
+    with pytest.warns(ssp.InputWarning, match="no resolved"), pytest.raises(ssp.InputError, match="no substitutions"):
+        ssp.write_scan(ssp.scan(ssp.load("classic"), protein, "2"))
 
 
 def test_the_manuals_example_runs(tmp_path, monkeypatch):

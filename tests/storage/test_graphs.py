@@ -27,7 +27,7 @@ def run(tmp_path, monkeypatch):
 
 def test_a_graph_is_built_once_for_each_identity_and_version_of_the_code(run, monkeypatch):
     assert [run(3), run(3), run(4), run(3)] == [True, False, True, False]
-    monkeypatch.setattr(graphs, "_code_digest", lambda: "another")
+    monkeypatch.setattr(graphs, "code_digest", lambda: "another")
     assert run(3)
 
 
