@@ -14,7 +14,7 @@ from ssp.core.known_targets import DISORDER, MEMBRANE
 from ssp.core.places import StructureChain
 from ssp.core.targets import SS3, SS8
 from ssp.write.drawing.style import CELL, COLUMNS, LEFT, WIDTH
-from ssp.write.formats.image import MAX_LENGTH, PdfWriter
+from ssp.write.formats.image import MAX_LENGTH
 from tests.made_up import OWN_LABELS, made_up, needs, predictions, with_states, written
 from tests.write.drawing.browsers import pdf_text
 from tests.write.made_up_tracks import EVERYTHING, spelled, with_tracks
@@ -64,8 +64,7 @@ def test_control_characters_do_not_break_the_svg():
 @needs("pdftoppm")
 def test_png_and_pdf_paint_each_state_over_its_own_residues(tmp_path):
     states = ("CHHHHHHHHHHHHCCEEEEEECHCECCHHHCEE" * 3)[:COLUMNS]
-    ssp.write_predictions(with_states(states + "HHHH"), tmp_path / "p.png")
-    PdfWriter(tmp_path / "p.pdf").write(with_states(states + "HHHH"))
+    ssp.write_predictions(with_states(states + "HHHH"), tmp_path / "p.png", tmp_path / "p.pdf")
     subprocess.run(["pdftoppm", "-scale-to-x", "2225", "-scale-to-y", "-1", "-singlefile", "p.pdf", "p"], cwd=tmp_path)
     for name in ("p.png", "p.ppm"):
         assert painted(tmp_path / name, *CARTOON, COLOURS) == states
@@ -115,10 +114,10 @@ def test_a_chart_of_angles_rises_and_falls_from_zero():
 
 def test_the_legend_explains_every_lane_and_letter():
     p = with_tracks(EVERYTHING, length=80).against("H" * 80)
-    words = texts(p)
+    words = [node.text for node in parsed(p).iter(f"{SVG}text") if node.get("text-anchor") == "end"]
     for lane in ["wanted", "membrane", "8 states", "confidence", "ambiguity", "disorder", "exposure", "phi", "psi"]:
         assert words.count(lane) == 2
-    assert all(re.search(rf"[:,] {letter} \w", " ".join(words)) for letter in SS8.letters)
+    assert all(re.search(rf"[:,] {letter} \w", " ".join(texts(p))) for letter in SS8.letters)
 
 
 def test_a_protein_with_no_membrane_segment_has_no_such_lane():
@@ -136,7 +135,7 @@ def test_the_ruler_has_every_round_number_on_its_own_residue(start):
 @needs("pdftotext")
 def test_a_pdf_has_pages_and_its_letters_are_text(tmp_path):
     p = replace(made_up("β-lactamase", 900, SS8), description="Class A")
-    PdfWriter(tmp_path / "p.pdf").write(p)
+    ssp.write_predictions(p, tmp_path / "p.pdf")
     text = pdf_text(tmp_path / "p.pdf").replace(" ", "")
     assert text.count("\f") == 2
     assert b"Helvetica" not in (tmp_path / "p.pdf").read_bytes()  # journals want every font embedded

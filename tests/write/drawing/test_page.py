@@ -277,6 +277,6 @@ def test_a_long_protein_fills_only_the_rows_in_sight_keeps_its_place_and_gives_n
     page.type("#find", "20000", Keys.ENTER)
     page.resize(900)
     page.wait(lambda: {len(line) for line in page.texts(RESIDUES)} == {80})
-    assert all(19_000 < int(first) < 21_000 for first in page.texts("#rows svg > g > text:first-of-type"))
+    assert 0 < page.letter(19_999)[1] < 900
     page.one("#png").click()
     assert "Take the SVG" in page.text("#status")
