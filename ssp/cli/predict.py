@@ -89,7 +89,7 @@ def predict(
     """
     from ssp.core.prediction import main_target
     from ssp.core.wanted import wanted_states
-    from ssp.write.plan import check_targets, plan_outputs
+    from ssp.write.plan import check_targets, plan_outputs, targets_written
 
     if all_rows and not msa:
         raise click.UsageError("--all-rows is for alignments, so it needs --msa")
@@ -99,6 +99,7 @@ def predict(
         raise click.UsageError(str(error)) from error
     model = ssp.load(model_name, **runtime)
     check_targets(outputs, model.targets)
+    model = model.only(*targets_written(outputs, model.targets))
     wanted = "" if target is None else wanted_states(target, main_target(model.targets))
     count = residues = 0
 

@@ -41,6 +41,7 @@ class ModelContents:
     encoder: EncoderSpec
     ensembles: tuple[Ensemble, ...]
     trained_on: NDArray[np.uint64]  # fingerprints of the training sequences; empty if they were not kept
+    part_of: str = ""  # the digest of the whole model, if ensembles were left out to save time
 
     @property
     def targets(self) -> tuple[Target, ...]:

@@ -40,7 +40,10 @@ class ModelJob(ABC):
         return encoder.batch_residues, encoder.workers
 
     def origin(self) -> Origin:
-        return Origin(self.model.name, self.model.contents.digest, self.model.predictor.get().encoder.precision)
+        contents = self.model.contents
+        return Origin(
+            self.model.name, contents.part_of or contents.digest, self.model.predictor.get().encoder.precision
+        )
 
     @abstractmethod
     def run_batch(self, sequences: Sequence[str]) -> list[tuple[Origin, Any]]: ...

@@ -1,6 +1,7 @@
 """A trained predictor: an encoder, and an ensemble for each thing that it predicts."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice, tee
 from typing import Any
 
@@ -11,6 +12,7 @@ from ssp.compute.executors import Executor, Threads
 from ssp.compute.pieces import MAX_PIECE, blend, cut, faded, pieces
 from ssp.compute.runtime import Runtime
 from ssp.core.embedded import Embedded
+from ssp.core.errors import InputError
 from ssp.core.prediction import Origin, Prediction
 from ssp.core.records import Protein, fingerprint
 from ssp.core.tracks import Track
@@ -47,6 +49,22 @@ class Model(LoadedModel):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self.name, self.contents, self.runtime, self.executor)
+
+    def only(self, *names: str) -> "Model":
+        """A quicker model, without the ensembles that predict none of these targets. The results stay the same.
+
+        Examples
+        --------
+        >>> list(ssp.load().only("ss8", "disorder").predict("MKTAYIAK").tracks)
+        ['ss3', 'ss8', 'disorder']
+        """
+        known = [target.name for target in self.targets]
+        if not names or not set(names) <= set(known):
+            raise InputError(f"choose from what {self.name} predicts: {', '.join(known)}")
+        whole = self.contents
+        kept = tuple(each for each in whole.ensembles if any(target.name in names for target in each.targets))
+        part = replace(whole, ensembles=kept, part_of=whole.part_of or whole.digest)
+        return Model(self.name, part, self.runtime, self.executor)
 
     def predict(self, protein: Any) -> Prediction:
         """Predict one protein.

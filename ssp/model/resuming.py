@@ -114,7 +114,8 @@ class _Journalled:
         return results
 
     def _key(self, sequences: Sequence[str]) -> bytes:
-        return xxh3_128_digest("\n".join([type(self.job).__name__, *self.origin, code_digest(), *sequences]).encode())
+        work = [type(self.job).__name__, self.job.model.contents.digest, *self.origin, code_digest()]
+        return xxh3_128_digest("\n".join([*work, *sequences]).encode())
 
 
 class _AskingOrigin:

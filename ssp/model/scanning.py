@@ -81,7 +81,7 @@ def scan(
         positions = parse_positions(positions) if isinstance(positions, str) else set(map(index, positions))
     overlap = model.contents.encoder.overlap
     variants = (each for record in records for each in _variants(record, sites(record, positions, start), overlap))
-    return _substitutions(model, PredictingOne(model, target), variants)
+    return _substitutions(model, PredictingOne(model.only(target.name), target), variants)
 
 
 def sites(protein: Protein, positions: Collection[int] | None, start: int) -> list[Site]:

@@ -72,3 +72,12 @@ def check_targets(outputs: Iterable[Output], targets: Sequence[Target]) -> None:
         predicted = ", ".join(target.name for target in targets)
         fit = ", ".join(name for name, format in FORMATS.items() if layout.offers(format.needs))
         raise InputError(f"{unfit[0].name} holds only {needed}, and this model predicts {predicted}; choose from {fit}")
+
+
+def targets_written(outputs: Iterable[Output], targets: Sequence[Target]) -> list[str]:
+    """The names of the targets that some output holds. The others need not be predicted."""
+    layout = Layout(targets)
+    first = layout.leading or layout.styles[:1]
+    held = {"all": layout.styles, "first": first, "brief": first + layout.brief}
+    names = {style.name for output in outputs for format in output.formats for style in held[format.holds]}
+    return [target.name for target in targets if target.name in names]

@@ -254,6 +254,11 @@ class Layout:
         self.styles = self.leading + self.further
         self.states = self.principal.states if self.principal else {}
 
+    @property
+    def brief(self) -> list[Style]:
+        """Of ``further``, all but NetSurfP's numbers, which would make a table of structure several times as long."""
+        return [style for style in self.further if style.letters or not (style.netsurfp and self.offers(SS3.name))]
+
     @classmethod
     def of(cls, prediction: Prediction) -> "Layout":
         return cls(track.target for track in prediction.predicted)

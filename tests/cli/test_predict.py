@@ -12,6 +12,7 @@ from click.testing import CliRunner
 import ssp
 from ssp.cli import cli
 from ssp.core.targets import States
+from ssp.storage.locations import bundled
 from ssp.write.formats.registry import FORMATS
 from tests.write.screen import Screen
 
@@ -159,3 +160,11 @@ def test_only_a_terminal_gets_the_view_and_only_a_small_default_job_the_tip(fold
     for arguments in ("two.fa -m classic", "two.fa --quiet", "many.fa"):
         assert "esm2-650m" not in on_a_terminal(arguments, monkeypatch, caplog)[1]
     assert on_a_terminal("two.fa -f tsv", monkeypatch, caplog)[0].startswith("id\tsequence")
+
+
+@pytest.mark.parametrize("format", [name for name, each in FORMATS.items() if each.holds != "all"])
+def test_leaving_out_the_tracks_that_a_format_lacks_changes_no_byte(format, tmp_path):
+    fasta, ours, whole = bundled("data/ubiquitin.fasta"), tmp_path / "ours", tmp_path / "whole"
+    assert CliRunner().invoke(cli, ["predict", str(fasta), "-f", format, "-o", str(ours)]).exit_code == 0
+    ssp.write_predictions(ssp.load().predict_many(ssp.read_proteins(fasta)), whole, format=format)
+    assert ours.read_bytes() == whole.read_bytes()

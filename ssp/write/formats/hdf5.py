@@ -5,12 +5,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import quote
 
-import h5py
 import numpy as np
 
 from ssp.core.prediction import Prediction
 from ssp.core.targets import States
-from ssp.storage.container import CHECKED, append_rows, create_container, write_json
+from ssp.storage.container import append_ids, append_rows, append_texts, create_container, write_json
 from ssp.write.formats.writer import Writer
 
 KIND = "predictions"
@@ -18,10 +17,6 @@ FORMAT_VERSION = 2
 BATCH_RESIDUES = 100_000
 # Each is stored as UTF-8 end to end, since HDF5 has no checksum for strings of varying length.
 TEXTS = ("id", "description", "context")
-
-# The dataset `id` is for other programs. At a fixed width it has a checksum, and deflating removes the padding.
-_ID_BYTES = 255
-_SHORT_ID = h5py.string_dtype("utf-8", _ID_BYTES)
 
 
 class Hdf5Writer(Writer[Path]):
@@ -44,7 +39,6 @@ class Hdf5Writer(Writer[Path]):
         file.attrs.update(first.origin._asdict(), alphabet=main.name)
         if isinstance(main, States):
             file.attrs["letters"] = main.letters
-        file.create_dataset("id", (0,), _SHORT_ID, maxshape=(None,), chunks=(256,), **CHECKED | {"compression_opts": 1})
 
     def write(self, prediction: Prediction) -> None:
         if self._buffered_residues >= BATCH_RESIDUES:
@@ -62,12 +56,10 @@ class Hdf5Writer(Writer[Path]):
     def _flush(self) -> None:
         batch, self._buffer, self._buffered_residues = self._buffer, [], 0
         file = self._file
-        for name, column in zip(TEXTS, zip(*map(_texts, batch), strict=True), strict=True):
-            texts = [text.encode() for text in column]
-            append_rows(file, f"{name}_utf8", np.frombuffer(b"".join(texts), np.uint8))
-            append_rows(file, f"{name}_bytes", np.fromiter(map(len, texts), np.int64))
-        short_ids = [p.id.encode()[:_ID_BYTES].decode(errors="ignore").encode() for p in batch]
-        append_rows(file, "id", np.array(short_ids, _SHORT_ID))
+        ids, *others = zip(*map(_texts, batch), strict=True)
+        append_ids(file, ids)
+        for name, column in zip(TEXTS[1:], others, strict=True):
+            append_texts(file, name, column)
         append_rows(file, "length", np.array([len(p.sequence) for p in batch], np.int64))
         append_rows(file, "sequence", _end_to_end([p.sequence for p in batch]))
         for group, tracks in zip(self._groups, zip(*(p.predicted for p in batch), strict=True), strict=True):

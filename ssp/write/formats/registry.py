@@ -2,7 +2,7 @@
 
 import pkgutil
 import re
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ssp.core.errors import InputError
 from ssp.storage.files import PathLike, plain_suffix
@@ -17,6 +17,7 @@ class Format(NamedTuple):
     ``one_protein``: a file holds one protein, so many need a folder.
     ``repeats``: such files may still follow one another on standard output.
     ``needs``: the track that a model must have, or ``letters`` for any track of letters.
+    ``holds``: ``all`` tracks, only the ``first``, or the ``brief`` ones that a row of ``tsv`` has.
     ``options``: the keywords that its writer takes, and their values.
     """
 
@@ -27,6 +28,7 @@ class Format(NamedTuple):
     one_protein: bool = False
     repeats: bool = False
     needs: str = ""
+    holds: Literal["all", "first", "brief"] = "all"
     options: tuple[tuple[str, str], ...] = ()
 
     def given(self, **values: str) -> "Format":
@@ -39,21 +41,21 @@ class Format(NamedTuple):
 
 _DELIMITED, _COLOURED = (("delimiter", "\t"),), (("colour_by", ""),)
 _FORMATS = (
-    Format("tsv", "tsv:TsvWriter", (".tsv",)),
+    Format("tsv", "tsv:TsvWriter", (".tsv",), holds="brief"),
     Format("view", "view:ViewWriter", (".view.txt",)),
     Format("summary", "overviews:SummaryWriter", (".summary.tsv",), options=_DELIMITED),
     Format("segments", "overviews:SegmentsWriter", (".segments.tsv",), needs="letters", options=_DELIMITED),
-    Format("fasta", "state_fasta:FastaWriter", (".fasta", ".fa", ".fas", ".faa"), needs="letters"),
-    Format("s4pred", "state_fasta:ThreeLineWriter", (".fas",), needs="letters"),
+    Format("fasta", "state_fasta:FastaWriter", (".fasta", ".fa", ".fas", ".faa"), needs="letters", holds="first"),
+    Format("s4pred", "state_fasta:ThreeLineWriter", (".fas",), needs="letters", holds="first"),
     Format("csv", "residue_csv:CsvWriter", (".csv",)),
     Format("jsonl", "jsonl:JsonlWriter", (".jsonl", ".ndjson")),
     Format("hdf5", "hdf5:Hdf5Writer", (".h5", ".hdf5"), binary=True),
-    Format("ss2", "ss2:Ss2Writer", (".ss2",), one_protein=True, needs="ss3"),
-    Format("horiz", "horiz:HorizWriter", (".horiz",), one_protein=True, repeats=True, needs="ss3"),
+    Format("ss2", "ss2:Ss2Writer", (".ss2",), one_protein=True, needs="ss3", holds="first"),
+    Format("horiz", "horiz:HorizWriter", (".horiz",), one_protein=True, repeats=True, needs="ss3", holds="first"),
     Format("gff3", "gff3:Gff3Writer", (".gff3", ".gff"), needs="letters"),
     Format("jalview", "jalview:JalviewWriter", (".jva", ".jalview")),
     Format("stockholm", "stockholm:StockholmWriter", (".sto", ".stk", ".stockholm"), needs="letters"),
-    Format("a3m", "a3m:A3mWriter", (".a3m",), one_protein=True, needs="ss3"),
+    Format("a3m", "a3m:A3mWriter", (".a3m",), one_protein=True, needs="ss3", holds="first"),
     Format("pymol", "colouring:PymolWriter", (".pml",), options=_COLOURED),
     Format("chimerax", "colouring:ChimeraxWriter", (".cxc",), options=_COLOURED),
     Format("html", "html:HtmlWriter", (".html", ".htm")),

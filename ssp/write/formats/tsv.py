@@ -4,7 +4,6 @@ import csv
 from typing import TextIO
 
 from ssp.core.prediction import Prediction
-from ssp.core.targets import SS3
 from ssp.write.cells import as_text
 from ssp.write.formats.columns import listed
 from ssp.write.formats.optional_columns import OptionalColumns
@@ -16,10 +15,7 @@ class TsvWriter(Writer[TextIO]):
     def begin(self, first: Prediction) -> None:
         self._table = csv.writer(self.out, "excel-tab", lineterminator="\n")
         self._layout = layout = Layout.of(first)
-        # NetSurfP's numbers would make a table of structure several times as long, and have their place in csv.
-        self._further = [
-            style for style in layout.further if style.letters or not (style.netsurfp and layout.offers(SS3.name))
-        ]
+        self._further = layout.brief
         names = ["id", "sequence"]
         if principal := layout.principal:
             names += [*(principal.group or [principal.name_in("tsv")]), "confidence"]
