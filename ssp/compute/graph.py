@@ -67,6 +67,9 @@ class Symbol:
         """A size of 0 keeps that axis as it is."""
         return self.namespace.node("Reshape", self, shape, ndim=len(shape))
 
+    def squeeze(self, axis: int) -> "Symbol":
+        return self.namespace.node("Squeeze", self, [axis], ndim=self.ndim - 1)
+
     def relu(self) -> "Symbol":
         return self.namespace.node("Relu", self)
 

@@ -19,16 +19,16 @@ def namespace(array: Array) -> Any:
     return array.namespace if hasattr(array, "namespace") else sys.modules["torch"]
 
 
-def logsumexp(values: Array) -> Array:
-    """``log Σ exp`` over the last axis, which is kept with length 1."""
+def logsumexp(values: Array, axis: int = -1) -> Array:
+    """``log Σ exp`` over an axis, which is kept with length 1."""
     xp = namespace(values)
-    peak = xp.amax(values, axis=-1, keepdims=True)
-    return peak + xp.log(xp.sum(xp.exp(values - peak), axis=-1, keepdims=True))
+    peak = xp.amax(values, axis=axis, keepdims=True)
+    return peak + xp.log(xp.sum(xp.exp(values - peak), axis=axis, keepdims=True))
 
 
-def log_softmax(logits: Array) -> Array:
-    """Log-probabilities over the last axis (2.1)."""
-    return logits - logsumexp(logits)
+def log_softmax(logits: Array, axis: int = -1) -> Array:
+    """Log-probabilities over an axis (2.1)."""
+    return logits - logsumexp(logits, axis)
 
 
 def softmax(logits: Array) -> Array:

@@ -21,11 +21,14 @@ def member_mean(values: Array, weights: Array | None = None) -> Array:
     return xp.sum(weights.reshape(*weights.shape, *[1] * (values.ndim - weights.ndim)) * values, axis=0)
 
 
-def log_opinion_pool(log_probabilities: Array, weights: Array | None = None) -> Pooled:
-    """The normalised geometric mean of the members (7.1), and their ambiguity ``A = −log Z`` (4.6)."""
+def log_opinion_pool(log_probabilities: Array, weights: Array | None = None, axis: int = -1) -> Pooled:
+    """The normalised geometric mean of the members (7.1), and their ambiguity ``A = −log Z`` (4.6).
+
+    ``axis`` is that of the classes, counted from the end.
+    """
     mean = member_mean(log_probabilities, weights)
-    log_normaliser = logsumexp(mean)
-    return Pooled(mean - log_normaliser, -log_normaliser[..., 0])
+    log_normaliser = logsumexp(mean, axis)
+    return Pooled(mean - log_normaliser, -log_normaliser.squeeze(axis))
 
 
 def estimated_error(held_out_errors: Array, ambiguity: float, weights: Array | None = None) -> float:

@@ -20,6 +20,8 @@ from ssp.meta.opinion_pool import log_opinion_pool, member_mean
 
 WINDOW = 13
 FLANK = WINDOW // 2
+# Residues stay on the last axis. Sums along that one would be slow, and would round by a residue's place in memory.
+_CLASSES = -2
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,8 @@ class Ensemble:
         """
         stretches, span, width = features.shape
         inputs = self._projected(features.reshape(-1, width))
-        return list(map(log_softmax, self._logits(inputs.reshape(len(inputs), -1, stretches, span) * present)))
+        logits = self._logits(inputs.reshape(len(inputs), -1, stretches, span) * present)
+        return [log_softmax(each, _CLASSES).mT for each in logits]
 
     def predict(self, features: Array, present: Array) -> list[Array]:
         """For each target in turn, the pooled (length, classes) probabilities and the (length,) ambiguity.
@@ -73,29 +76,28 @@ class Ensemble:
         results = []
         for logits in self._logits(self._projected(features) * present):
             # Normalising the members would not change their pool, and only shifts its ambiguity.
-            log_pool, shifted = log_opinion_pool(logits)
-            ambiguity = shifted + member_mean(logsumexp(logits))[..., 0]
-            pooled = xp.exp(log_pool) if self.pool == "lop" else member_mean(xp.exp(log_softmax(logits)))
-            results += [pooled, rectified(ambiguity)]  # rounding can take an ambiguity of zero just below it
+            log_pool, shifted = log_opinion_pool(logits, axis=_CLASSES)
+            ambiguity = shifted + member_mean(logsumexp(logits, _CLASSES))[0]
+            pooled = xp.exp(log_pool) if self.pool == "lop" else member_mean(xp.exp(log_softmax(logits, _CLASSES)))
+            results += [pooled.mT, rectified(ambiguity)]  # rounding can take an ambiguity of zero just below it
         return results
 
     def _projected(self, features: Array) -> Array:
         """(residues, width) to (members, inputs, residues); without a projection, one copy serves them all."""
-        # Residues stay on the last axis throughout: sums over a few classes are slow when the classes are last.
         if "projection" not in self.weights:
             return features.mT[None]
         matrix, bias = self.weights["projection"], self.weights["projection_bias"]
         return (matrix.reshape(-1, matrix.shape[-1]) @ features.mT).reshape(*bias.shape, -1) + bias[..., None]
 
     def _logits(self, inputs: Array) -> list[Array]:
-        """Each target's (members, residues, classes) outputs, before the softmax."""
+        """Each target's (members, classes, residues) outputs, before the softmax."""
         matrix, bias = self.weights["hidden"], self.weights["hidden_bias"]
         copies = self.members if "projection" in self.weights else 1
         summed = convolve(inputs, matrix.reshape(copies, -1, matrix.shape[-1]), bias.reshape(copies, -1), WINDOW)
         logits = self.weights["output"] @ leaky_tanh(summed.reshape(*bias.shape, -1))
         logits = logits + self.weights["output_bias"][..., None]
         bounds = pairwise([0, *accumulate(map(len, self.targets))])
-        return [logits[:, start:end].mT for start, end in bounds]
+        return [logits[:, start:end] for start, end in bounds]
 
 
 def spaced(lengths: NDArray[np.int64]) -> tuple[NDArray[np.int64], int]:

@@ -55,3 +55,15 @@ found = [ssp.load(name, device="cpu", threads=1).predict({sequence!r}).probabili
 numpy.save("there.npy", found)"""
     subprocess.run(["valgrind", "--tool=none", "-q", sys.executable, "-c", program], cwd=tmp_path, check=True)
     assert np.abs(np.load(tmp_path / "there.npy") - here).mean(axis=(1, 2)).max() < 0.01
+
+
+def test_no_place_in_a_batch_changes_an_ensembles_rounding():
+    predictor = ssp.load(threads=1).predictor.get()
+    features = np.random.default_rng(0).standard_normal((700, predictor.encoder.width), np.float32)
+    alone = predictor.tracks(features[-30:], np.array([30]))
+    for before in range(1, 670, 37):
+        for track, expected in zip(
+            predictor.tracks(features[-30 - before :], np.array([before, 30])), alone, strict=True
+        ):
+            assert np.array_equal(track.probabilities[before:], expected.probabilities)
+            assert np.array_equal(track.ambiguity[before:], expected.ambiguity)

@@ -74,9 +74,9 @@ def test_the_kept_epoch_has_the_lowest_estimate_and_its_figures_are_true(train, 
 
 
 def test_streaming_from_the_cache_learns_as_well(train, chains, monkeypatch):
-    in_memory = train(chains, "compact", epochs=4).contents.ensembles[0].training["kept"]["estimate"]
+    in_memory = train(chains, "compact", epochs=8).contents.ensembles[0].training["kept"]["estimate"]
     monkeypatch.setattr(features, "_CPU_MEMORY", 400_000)
-    streamed = train(chains, "compact", epochs=4).contents.ensembles[0].training["kept"]["estimate"]
+    streamed = train(chains, "compact", epochs=8).contents.ensembles[0].training["kept"]["estimate"]
     assert streamed != in_memory
     assert streamed == pytest.approx(in_memory, rel=0.1)
 

@@ -118,7 +118,7 @@ class Sheet:
         if confidence := self.columns.confidence:
             meaning = "How far the likeliest state's probability leads the next, from 0, a toss-up, to 1."
             self._chart(confidence, Entry(confidence.caption, meaning))
-        meaning = f"How much the model's networks disagree, from 0 to {AMBIGUITY_TOP} nats or more. Doubt a peak."
+        meaning = f"How much the model's networks disagree, from 0 to {AMBIGUITY_TOP} nats or more."
         self._chart(self.columns.ambiguity, Entry(self.columns.ambiguity.caption, meaning))
 
     def _chart(self, column: Numbers, entry: Entry) -> None:
