@@ -44,7 +44,9 @@ def geometry(path: Path) -> list[ssp.Chain]:
 
 
 def with_column(path: Path, labels: str, column: str) -> list[tuple[ssp.Chain, str]]:
-    return list(zip(ssp.read_dataset(path, labels=labels), (row.cells[column] for row in read_table(path)), strict=True))
+    return list(
+        zip(ssp.read_dataset(path, labels=labels), (row.cells[column] for row in read_table(path)), strict=True)
+    )
 
 
 @click.command(help=__doc__)

@@ -58,7 +58,7 @@ class CalibratingLayers(_TracedLayers):
     """Float32 layers that list, in ``sources``, the arrays that int8 gives fixed scales."""
 
     def linear(self, x: Symbol, name: str, outliers: bool = False) -> Symbol:
-        return (super() if outliers else self).linears(x, name, 1)[0]
+        return (super().linears if outliers else self.linears)(x, name, 1)[0]
 
     def linears(self, x: Symbol, name: str, parts: int) -> Sequence[Symbol]:
         self._source(x, name)
@@ -83,7 +83,7 @@ def _centre_and_scale(sample: np.ndarray, norm: _Norm | None) -> np.ndarray:
     # The square root shares a channel's excess between the inputs and the weights (Xiao et al. 2023).
     spread = np.sqrt(sizes.max(axis=0) + 1e-6)
     bounds = spread * spread.max() if norm else np.full_like(centre, np.quantile(sizes, _UNCLIPPED) + 1e-6)
-    return np.float32([centre, bounds / 127])
+    return np.array([centre, bounds / 127], np.float32)
 
 
 class Int8Layers(_TracedLayers):
@@ -109,15 +109,8 @@ class Int8Layers(_TracedLayers):
         else:
             zero_point = _ZERO_POINT
             scales = graph.maximum(graph.amax(graph.abs(x), -1, keepdims=True) / 127.0, 1e-12)
-        product = (
-            self._product(
-                self._rounded(x * graph.node("Reciprocal", scales), 1.0, zero_point),
-                self.weight(name),
-                None,
-                zero_point,
-            )
-            * scales
-        )
+        whole = self._rounded(x * graph.node("Reciprocal", scales), 1.0, zero_point)
+        product = self._product(whole, self.weight(name), None, zero_point) * scales
         return product if (bias := self.bias(name)) is None else product + bias
 
     def linears(self, x: Symbol, name: str, parts: int) -> Sequence[Symbol]:

@@ -9,33 +9,35 @@ from typing import Generic, TypeVar
 
 Value = TypeVar("Value")
 
+# A fork waits for this too. In the middle of a load, the child would inherit the locks of half-done imports.
+_making = threading.RLock()
+_alive: "weakref.WeakSet[Lazy]" = weakref.WeakSet()
+
 
 class Lazy(Generic[Value]):
     def __init__(self, make: Callable[[], Value]) -> None:
         self._make = make
-        self._lock = threading.Lock()
         self._value: Value | None = None
-        _ALIVE.add(self)
 
     def get(self) -> Value:
-        with self._lock:
-            if self._value is None:
-                self._value = self._make()
-            return self._value
+        if self._value is None:
+            with _making:
+                if self._value is None:
+                    _alive.add(self)
+                    self._value = self._make()
+        return self._value
 
-    def _start_afresh(self) -> None:
-        """A fork copies locks as they are, and no threads. Even freeing the value could wait for one, so it leaks."""
+    def _abandon(self) -> None:
+        """A fork copies no threads. Even freeing the value could wait for one of its own, so it leaks."""
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._value))
-        self._lock, self._value = threading.Lock(), None
+        self._value = None
 
 
-_ALIVE: "weakref.WeakSet[Lazy]" = weakref.WeakSet()
-
-
-def _after_fork() -> None:
-    for lazy in list(_ALIVE):
-        lazy._start_afresh()
+def _start_afresh() -> None:
+    for lazy in list(_alive):
+        lazy._abandon()
+    _making.release()
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_after_fork)
+    os.register_at_fork(before=_making.acquire, after_in_parent=_making.release, after_in_child=_start_afresh)

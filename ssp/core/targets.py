@@ -87,7 +87,7 @@ class Target(ABC):
     @staticmethod
     def from_dict(stored: dict[str, Any]) -> "Target | None":
         """The inverse of :meth:`as_dict`, or None for a kind or a field that this release does not know."""
-        settings = {key: tuple(value) if isinstance(value, list) else value for key, value in stored.items()}
+        settings: Any = {key: tuple(value) if isinstance(value, list) else value for key, value in stored.items()}
         kind = Target.kinds.get(settings.pop("kind"))
         return kind(**settings) if kind and settings.keys() <= {field.name for field in fields(kind)} else None
 
@@ -222,7 +222,7 @@ class Numbers(Target):
         return len(self.centres)
 
     def classes(self, labels: NDArray[np.float32]) -> NDArray[np.intp]:
-        return np.searchsorted(np.float32(self.edges), labels, side="right")
+        return np.searchsorted(np.array(self.edges, np.float32), labels, side="right")
 
     def values(self, probabilities: NDArray[np.float32]) -> NDArray[np.float32]:
         return probabilities @ np.asarray(self.centres, np.float32)
@@ -278,8 +278,8 @@ class Angles(Target):
     @cached
     def _offsets(self) -> NDArray[np.float32]:
         """(bins, edges): the short way round from each bin's centre to each edge, in bins."""
-        steps = np.arange(self.bins, dtype=np.float32)
-        return (steps - steps[:, None] - 0.5 + self.bins / 2) % self.bins - self.bins / 2
+        steps = np.arange(self.bins)
+        return ((steps - steps[:, None] - 0.5 + self.bins / 2) % self.bins - self.bins / 2).astype(np.float32)
 
 
 SS3 = Structure("ss3", "HEC")

@@ -14,8 +14,10 @@ from ssp.write.cells import without_mark
 
 _CSV_KEYS = ("id", "seq", "n")
 # A line that has each of the keys as a cell.
-CSV_HEADER = re.compile("(?im)^" + "".join(rf'(?=(?:.*[,;\t])?[ "]*{key}[ "]*(?:[,;\t]|$))' for key in _CSV_KEYS))
-PORTER_HEADER = re.compile(r"(?im:^#\s*(?:\w+\s+)?AA\s+SS\s)")
+CSV_HEADER: re.Pattern[str] = re.compile(
+    "(?im)^" + "".join(rf'(?=(?:.*[,;\t])?[ "]*{key}[ "]*(?:[,;\t]|$))' for key in _CSV_KEYS)
+)
+PORTER_HEADER: re.Pattern[str] = re.compile(r"(?im:^#\s*(?:\w+\s+)?AA\s+SS\s)")
 
 _SS2_LETTERS = "CHE"
 _SS2_ZERO = 0.0005

@@ -123,7 +123,7 @@ def _read_records(path: PathLike) -> list[Record]:
     with table_lines(path) as raw:
         lines = (line.lstrip("\ufeff") for line in raw)  # as in files that were joined with cat
         top = list(islice(lines, _LINES_TO_TELL))
-        read = format.read if (format := _format_of(top, path)) else tool_strings.read_rows
+        read = found.read if (found := _format_of(top, path)) else tool_strings.read_rows
         return list(read(chain(top, lines), display_name(path)))
 
 

@@ -3,11 +3,13 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 
 import numpy as np
 import pytest
 
 import ssp
+from ssp.compute.lazy import Lazy
 from tests.made_up import needs
 
 SEQUENCE = "MKTAYIAKQRQISFVK" * 6
@@ -31,6 +33,22 @@ for predicts in (True, False):
         sys.exit(predicts and model.predict({SEQUENCE!r}).ss3 != expected)
     print(os.waitpid(pid, 0)[1], flush=True)"""
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "0\n0\n"
+
+
+def test_a_fork_waits_for_a_load_that_another_thread_has_begun():
+    begun, made = threading.Event(), []
+
+    def make():
+        begun.set()
+        time.sleep(0.1)
+        made.append(True)
+        return made
+
+    threading.Thread(target=Lazy(make).get).start()
+    begun.wait()
+    if not (pid := os.fork()):
+        os._exit(int(not (made and Lazy(lambda: 1).get())))
+    assert os.waitpid(pid, 0)[1] == 0
 
 
 def test_a_model_survives_a_fork_while_another_thread_uses_it():
