@@ -1,13 +1,13 @@
 """Scores the shipped models, and records the results.
 
-python -m benchmarks.accuracy structure DATA [--model NAME]... [--set NAME]...
-python -m benchmarks.accuracy tracks DATA [--model NAME]...
-python -m benchmarks.accuracy precision DATA [--model NAME]...
-python -m benchmarks.accuracy confidence DATA [--model NAME]...
+python -m benchmarks.accuracy DATA [PART]... [--model NAME]... [--set NAME]...
+
+The parts are structure (the default), tracks, precision and confidence.
 """
 
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
@@ -20,17 +20,6 @@ from ssp.model.catalogue import SHIPPED
 SETS = ("valid_pdb", "test/cb513", "test/new364", "test/ts115", "test/casp12", "test/cb513_domains")
 # Every so many chains of valid_pdb are compared in two precisions, since the large models are slow in float32.
 PRECISION_STEP = {"compact": 1, "esm2-8m": 1, "esm2-35m": 2, "esm2-150m": 4, "esm2-650m": 8}
-
-
-@click.group(help=__doc__)
-def main() -> None:
-    pass
-
-
-def part(function: Callable) -> click.Command:
-    function = click.option("--threads", type=int)(function)
-    function = click.option("--model", "models", multiple=True, default=SHIPPED)(function)
-    return main.command()(click.argument("data", type=click.Path(exists=True, path_type=Path))(function))
 
 
 def predictions_of(model: ssp.Model, chains: list[ssp.Chain]) -> list[ssp.Prediction]:
@@ -48,13 +37,11 @@ def with_interval(scores: ssp.Scores, figure: str, places: int = 2) -> str:
     return f"{value:.{places}f} ({low:.{places}f}–{high:.{places}f})"
 
 
-@part
-@click.option("--set", "sets", multiple=True, default=SETS)
-def structure(data: Path, models: tuple[str, ...], sets: tuple[str, ...], threads: int | None) -> None:
+def structure(data: Path, models: tuple[str, ...], sets: tuple[str, ...], **runtime: Any) -> None:
     columns = ("Q3", "Q8", "SOV'99", "calibration error", "KL", "estimated KL", "weights")
     table = Record("structure", "model", "set", *columns, keys=2)
     for name in models:
-        model = ssp.load(name, threads=threads)
+        model = ssp.load(name, **runtime)
         estimate = model.contents.ensembles[0].training["kept"]["estimate"]
         for each in sets:
             chains = ssp.read_dataset(data / f"{each}.tsv.gz")
@@ -64,12 +51,11 @@ def structure(data: Path, models: tuple[str, ...], sets: tuple[str, ...], thread
             table.add(name, Path(each).name, *figures, model.contents.digest)
 
 
-@part
-def tracks(data: Path, models: tuple[str, ...], threads: int | None) -> None:
+def tracks(data: Path, models: tuple[str, ...], **runtime: Any) -> None:
     """For the models that have more than secondary structure. CB513's rows are those with the chain's own rsa."""
     table = Record("tracks", "model", "set", "figure", "value", "weights", keys=3)
     for name in models:
-        if len((model := ssp.load(name, threads=threads)).targets) == 1:
+        if len((model := ssp.load(name, **runtime)).targets) == 1:
             continue
         for each, labels, figures in [
             (
@@ -92,8 +78,7 @@ def tracks(data: Path, models: tuple[str, ...], threads: int | None) -> None:
                 table.add(name, each, figure, value, model.contents.digest)
 
 
-@part
-def precision(data: Path, models: tuple[str, ...], threads: int | None) -> None:
+def precision(data: Path, models: tuple[str, ...], **runtime: Any) -> None:
     columns = (
         "residues",
         "change in Q3",
@@ -104,7 +89,7 @@ def precision(data: Path, models: tuple[str, ...], threads: int | None) -> None:
     table = Record("precision", "model", *columns)
     for name in filter(PRECISION_STEP.__contains__, models):
         chains = ssp.read_dataset(data / "valid_pdb.tsv.gz")[:: PRECISION_STEP[name]]
-        both = [predictions_of(ssp.load(name, threads=threads, precision=each), chains) for each in ("int8", "float32")]
+        both = [predictions_of(ssp.load(name, **runtime | {"precision": each}), chains) for each in ("int8", "float32")]
         fast, exact = (ssp.score_predictions(each, chains) for each in both)
         change, (low, high), _ = ssp.compare(fast, exact)["q3"]
         gap = np.concatenate([np.abs(a.probabilities - b.probabilities) for a, b in zip(*both, strict=True)]).mean()
@@ -112,15 +97,14 @@ def precision(data: Path, models: tuple[str, ...], threads: int | None) -> None:
         table.add(name, fast.residues, f"{change:+.2f} ({low:+.2f} to {high:+.2f})", *figures)
 
 
-@part
-def confidence(data: Path, models: tuple[str, ...], threads: int | None) -> None:
+def confidence(data: Path, models: tuple[str, ...], **runtime: Any) -> None:
     """On valid_pdb: how often each digit is given and is right, and how often right at low and high ambiguity."""
     columns = ("% of residues", "% right", "% right, lower half of ambiguity", "% right, upper half")
     table = Record("confidence", "model", "digit", *columns, keys=2)
     chains = ssp.read_dataset(data / "valid_pdb.tsv.gz")
     scored = np.concatenate([chain.observed[0].scored for chain in chains])
     for name in models:
-        found = predictions_of(ssp.load(name, threads=threads), chains)
+        found = predictions_of(ssp.load(name, **runtime), chains)
         right = (SS3.classes("".join(p.ss3 for p in found)) == SS3.classes("".join(c.ss3 for c in chains)))[scored]
         digits = np.array(list("".join(p.confidence_digits for p in found)), int)[scored]
         ambiguity = np.concatenate([p.ambiguity for p in found])[scored]
@@ -129,6 +113,25 @@ def confidence(data: Path, models: tuple[str, ...], threads: int | None) -> None
             high = ambiguity > np.median(ambiguity[own])
             shares = (own, right[own], right[own & ~high], right[own & high])
             table.add(name, digit, *(f"{100 * each.mean():.0f}" for each in shares))
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, path_type=Path))
+@click.argument("parts", nargs=-1, type=click.Choice(["structure", "tracks", "precision", "confidence"]))
+@click.option("--model", "models", multiple=True, default=SHIPPED)
+@click.option("--set", "sets", multiple=True, default=SETS)
+@click.option("--precision", default="auto")
+@click.option("--device", default="auto")
+@click.option("--threads", type=int)
+def main(data: Path, parts: tuple[str, ...], models: tuple[str, ...], sets: tuple[str, ...], **runtime: Any) -> None:
+    run = {
+        "structure": partial(structure, sets=sets),
+        "tracks": tracks,
+        "precision": precision,
+        "confidence": confidence,
+    }
+    for part in parts or ["structure"]:
+        run[part](data, models, **runtime)
 
 
 if __name__ == "__main__":

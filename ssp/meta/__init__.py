@@ -14,5 +14,6 @@ def __getattr__(name: str) -> Any:
     try:
         return _load(name)
     except ModuleNotFoundError:
-        import_extra("sklearn", "meta")  # names the extra, if that is what is missing
+        for module in ("sklearn", "torch"):
+            import_extra(module, "meta")  # names the extra, if that is what is missing
         raise
