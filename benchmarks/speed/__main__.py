@@ -11,7 +11,7 @@ import click
 
 from benchmarks.speed import baseline, jobs, peers, prediction
 from benchmarks.speed.inputs import Inputs
-from benchmarks.speed.measure import command, measure
+from benchmarks.speed.measure import command, library, measure
 from ssp.model.catalogue import SHIPPED
 
 PARTS = {
@@ -48,7 +48,8 @@ def main(data: Path, parts: tuple[str, ...], models: tuple[str, ...], checkout: 
         os.environ["SSP_CACHE"] = scratch  # so that training pays for its embeddings
         inputs = Inputs(data, Path(scratch))
         for model in models:  # the first use of a model builds its graph
-            measure(*command(model, inputs.write("one", ["MKV"]).path, 1))
+            for run in (command, library):
+                measure(*run(model, inputs.write("one", ["MKV"]).path, 1))
         if checkout:
             baseline.against(checkout, inputs, list(models))
         for name in parts if parts or checkout else PARTS:
