@@ -20,7 +20,6 @@ Wanted: TypeAlias = str | Target
 
 _STRUCTURE = {target.name: target for target in (SS8, SS3)}
 _NOT_LABELS = ("id", "sequence", "mask", "cluster")
-_VISIBLE = "".join(map(chr, range(ord("!"), ord("~") + 1)))
 
 
 def read_dataset(
@@ -99,12 +98,6 @@ def read_sequence(row: Row) -> str:
     with row.located():
         check_sequence(sequence.upper())
     return sequence.upper()
-
-
-def read_labels(row: Row, column: str, mask: str) -> str:
-    """One row's letters: DSSP's states under ``ss8`` and ``ss3``, and any visible characters under another name."""
-    with row.located():
-        return str(_STRUCTURE.get(column, States(column, _VISIBLE)).read_cell(row.cells[column], mask)[0])
 
 
 def _as_list(labels: Wanted | Iterable[Wanted] | None, first: Row) -> list[Wanted]:
