@@ -3,7 +3,6 @@
 docs/architecture.md has the schema. Its keys are spelled out here, so that renaming a field changes no file.
 """
 
-from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +19,7 @@ from ssp.encoders import ENCODERS, EncoderSpec, encoder_type
 from ssp.model.ensemble import WINDOW, Ensemble
 from ssp.storage.container import (
     NewerFile,
+    check_known,
     create_container,
     open_container,
     read_arrays,
@@ -110,11 +110,11 @@ def _about_ensemble(ensemble: Ensemble) -> dict[str, Any]:
 
 
 def _read_ensemble(group: h5py.Group, about: dict[str, Any]) -> Ensemble:
-    _check_known("setting", about, ["targets", "pool", "decoded", "training", *_ARCHITECTURE])
-    _check_known("layer", group, _LAYERS)
-    _check_known("pool", [about["pool"]], _POOLS)
+    check_known("setting", about, ["targets", "pool", "decoded", "training", *_ARCHITECTURE])
+    check_known("layer", group, _LAYERS)
+    check_known("pool", [about["pool"]], _POOLS)
     for setting, ours in _ARCHITECTURE.items():
-        _check_known(setting, [about[setting]], [ours])
+        check_known(setting, [about[setting]], [ours])
     weights = {name: array.astype(np.float32) for name, array in read_arrays(group).items()}
     return Ensemble(
         weights,
@@ -149,23 +149,17 @@ def _read_encoder(file: h5py.File) -> EncoderSpec:
     if _is_format_1(file):
         about, weights, scales = _about_format_1_encoder(about), read_arrays(group), {}
     else:
-        _check_known("group", file, ["encoder", "ensembles", "training"])
-        _check_known("group", group, ["weights", "scales"])
+        check_known("group", file, ["encoder", "ensembles", "training"])
+        check_known("group", group, ["weights", "scales"])
         weights, scales = read_arrays(group["weights"]), read_arrays(group["scales"])
-    _check_known("setting", about, ["name", "revision", "overlap", "architecture", "training"])
-    _check_known("encoder", [about["name"]], ENCODERS)
+    check_known("setting", about, ["name", "revision", "overlap", "architecture", "training"])
+    check_known("encoder", [about["name"]], ENCODERS)
     spec = EncoderSpec(
         about["name"], about["revision"], about["overlap"], about["architecture"], weights, scales, about["training"]
     )
     if not encoder_type(spec).understands(spec):
         raise NewerFile(f"another version of the {spec.name} encoder")
     return spec
-
-
-def _check_known(what: str, found: Iterable[Any], known: Collection[Any]) -> None:
-    for each in found:
-        if each not in known:
-            raise NewerFile(f"{what} {each!r}")
 
 
 def _is_format_1(file: h5py.File) -> bool:

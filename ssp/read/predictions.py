@@ -13,7 +13,7 @@ from ssp.core.places import StructureChain
 from ssp.core.prediction import Origin, Prediction
 from ssp.core.targets import Target, letters_target
 from ssp.core.tracks import Track
-from ssp.storage.container import DamagedFile, NewerFile, open_container, read_json
+from ssp.storage.container import DamagedFile, NewerFile, check_known, open_container, read_json
 from ssp.storage.files import PathLike
 from ssp.write.formats.hdf5 import BATCH_RESIDUES, FORMAT_VERSION, KIND, TEXTS
 
@@ -131,8 +131,7 @@ def _format_2(file: h5py.File) -> _Contents:
 
 
 def _known(stored: dict[str, Any], keys: Collection[str]) -> dict[str, Any]:
-    if unknown := stored.keys() - keys:
-        raise NewerFile(f"it has the setting {min(unknown)!r}")
+    check_known("it has the setting", sorted(stored), keys)
     return stored
 
 

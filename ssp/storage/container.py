@@ -3,7 +3,7 @@
 import io
 import json
 import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,13 @@ _ID_BYTES = 255
 
 class NewerFile(InputError):
     """A file holds what only a newer ssp knows. Raise it with that thing; ``open_container`` adds the rest."""
+
+
+def check_known(what: str, found: Iterable[Any], known: Collection[Any]) -> None:
+    """Anything that this release does not know means a newer file."""
+    for each in found:
+        if each not in known:
+            raise NewerFile(f"{what} {each!r}")
 
 
 class _FailsOnClose(io.FileIO):
