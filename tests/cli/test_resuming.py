@@ -1,5 +1,6 @@
 """Jobs that are stopped at a chosen batch, and run again."""
 
+import io
 import itertools
 import os
 import resource
@@ -100,7 +101,7 @@ def test_a_job_that_is_stopped_twice_repeats_no_batch_and_ends_in_the_same_files
 
 def test_batches_that_wait_behind_an_unfinished_one_are_kept():
     def die_once_two_are_kept():
-        while not (journals() and len(journal._index(journals()[0].open("r+b"))) >= 2):
+        while not (journals() and len(journal._index(io.BytesIO(journals()[0].read_bytes()))) >= 2):
             pass
         os.kill(os.getpid(), signal.SIGKILL)
 
