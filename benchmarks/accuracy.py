@@ -2,9 +2,10 @@
 
 python -m benchmarks.accuracy DATA [PART]... [--model NAME]... [--set NAME]...
 
-The parts are structure (the default), tracks, precision and confidence.
+The parts are structure (the default), tracks, decoding, prolines, precision and confidence.
 """
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,12 +15,16 @@ import numpy as np
 
 import ssp
 from benchmarks.tables import Record
-from ssp.core.targets import SS3
+from scripts.prolines import helices, with_prolines
+from scripts.write_tables import disorder
+from ssp.core.targets import SS3, SS8
+from ssp.core.tracks import Track
 from ssp.model.catalogue import SHIPPED
 
 SETS = ("valid_pdb", "test/cb513", "test/new364", "test/ts115", "test/casp12", "test/cb513_domains")
 # Every so many chains of valid_pdb are compared in two precisions, since the large models are slow in float32.
 PRECISION_STEP = {"compact": 1, "esm2-8m": 1, "esm2-35m": 2, "esm2-150m": 4, "esm2-650m": 8}
+LONG_HELIX, PROLINE_SITES = 15, 100
 
 
 def predictions_of(model: ssp.Model, chains: list[ssp.Chain]) -> list[ssp.Prediction]:
@@ -76,6 +81,41 @@ def tracks(data: Path, models: tuple[str, ...], **runtime: Any) -> None:
             rows |= {figure: f"{count} of {total}" for figure, (count, total) in scores.counts.items()}
             for figure, value in rows.items():
                 table.add(name, each, figure, value, model.contents.digest)
+        error = ssp.evaluate(model, disorder(data)[1])["disorder"].ece
+        table.add(name, "valid_disorder", "calibration error", f"{error:.3f}", model.contents.digest)
+
+
+def decoding(data: Path, models: tuple[str, ...], **runtime: Any) -> None:
+    """What decoding changes on valid_pdb, against the likeliest state of each residue."""
+    table = Record("decoding", "model", "Q3", "Q8", "SOV'99")
+    chains = ssp.read_dataset(data / "valid_pdb.tsv.gz")
+    for name in models:
+        if not (model := ssp.load(name, **runtime)).contents.decoded_targets:
+            continue
+        decoded = predictions_of(model, chains)
+        plain = [replace(each, predicted=(Track(SS8, each.probabilities, each.ambiguity),)) for each in decoded]
+        changes = ssp.compare(*(ssp.score_predictions(each, chains) for each in (decoded, plain)))
+        table.add(name, *(f"{changes[figure][0]:+.2f}" for figure in ("q3", "q8", "sov")))
+
+
+def prolines(data: Path, models: tuple[str, ...], **runtime: Any) -> None:
+    """Prolines in the middle of a long helix of valid_pdb, where the model predicts that helix without them.
+
+    The helix is kept if it is still predicted from the residue before the first proline to the second after it.
+    """
+    table = Record("prolines", "model", "helices", "kept through P-x-P", "kept through one P")
+    chains = ssp.read_dataset(data / "valid_pdb.tsv.gz")
+    sites = [(chain.sequence, each[len(each) // 2] - 1) for chain in chains for each in helices(chain, LONG_HELIX)[:1]]
+    for name in models:
+        model = ssp.load(name, **runtime)
+        natural, *mutated = (kept_helices(model, sites[:PROLINE_SITES], offsets) for offsets in ((), (0, 2), (0,)))
+        table.add(name, natural.sum(), *((kept & natural).sum() for kept in mutated))
+
+
+def kept_helices(model: ssp.Model, sites: list[tuple[str, int]], offsets: tuple[int, ...]) -> np.ndarray:
+    mutants = [with_prolines(sequence, [first + offset for offset in offsets]) for sequence, first in sites]
+    predicted = zip(model.predict_many(mutants), sites, strict=True)
+    return np.array([each.ss3[first - 1 : first + 3] == "HHHH" for each, (_, first) in predicted])
 
 
 def precision(data: Path, models: tuple[str, ...], **runtime: Any) -> None:
@@ -117,7 +157,9 @@ def confidence(data: Path, models: tuple[str, ...], **runtime: Any) -> None:
 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
-@click.argument("parts", nargs=-1, type=click.Choice(["structure", "tracks", "precision", "confidence"]))
+@click.argument(
+    "parts", nargs=-1, type=click.Choice(["structure", "tracks", "decoding", "prolines", "precision", "confidence"])
+)
 @click.option("--model", "models", multiple=True, default=SHIPPED)
 @click.option("--set", "sets", multiple=True, default=SETS)
 @click.option("--precision", default="auto")
@@ -127,6 +169,8 @@ def main(data: Path, parts: tuple[str, ...], models: tuple[str, ...], sets: tupl
     run = {
         "structure": partial(structure, sets=sets),
         "tracks": tracks,
+        "decoding": decoding,
+        "prolines": prolines,
         "precision": precision,
         "confidence": confidence,
     }

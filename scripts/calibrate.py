@@ -1,6 +1,6 @@
 """Stores in model files the scales that their encoders need for int8.
 
-python scripts/calibrate.py MODEL.h5...
+python -m scripts.calibrate MODEL.h5...
 
 `ssp pretrain` does this for a new compact encoder, and `ssp train` copies the scales with the encoder.
 """

@@ -25,6 +25,16 @@ logger = logging.getLogger(__name__)
     shell_complete=options.complete_model,
     help="An ESM-2 model.",
 )
+@click.option(
+    "--labelled", metavar="TABLE", type=options.PATH, help="Further chains, with labels for the teacher's targets."
+)
+@click.option(
+    "--start-from",
+    metavar="NAME|FILE",
+    shell_complete=options.complete_model,
+    help="A compact encoder to go on from.  [default: random weights]",
+)
+@click.option("--add-layers", type=click.IntRange(min=0), default=0, help="Make the network deeper by so many layers.")
 @click.option("--epochs", type=click.IntRange(min=1), default=10, show_default=True, help="Passes over the sequences.")
 @click.option(
     "--batch",
@@ -32,17 +42,19 @@ logger = logging.getLogger(__name__)
     type=click.IntRange(min=1),
     help="Thousands of residues in a step.  [default: by the size of the run]",
 )
+@click.option("--fingerprints", is_flag=True, help="Keep hashes of the labelled chains in the encoder's file.")
 @options.seed
 @options.runtime
 @options.quiet
 def pretrain(fasta: tuple[str, ...], output: str, **settings: Any) -> None:
-    """Distil a new compact encoder from an ESM-2 model.
+    """Distil a compact encoder from an ESM-2 model.
 
     The sequences need no labels. A run that is stopped resumes when the same command is given again.
     """
     from ssp.cli.runs import resumable_output
 
-    with resumable_output(output, "encoder", inputs=[*fasta, settings["teacher"]]) as (checkpoint, writes):
+    inputs = [*fasta, settings["teacher"], settings["labelled"], settings["start_from"]]
+    with resumable_output(output, "encoder", inputs) as (checkpoint, writes):
         encoder = ssp.pretrain(chain.from_iterable(map(ssp.read_fasta, fasta)), checkpoint=checkpoint, **settings)
         if writes:
             ssp.write_encoder(encoder, output)

@@ -1,6 +1,7 @@
 """The records that readers produce and models consume."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -140,3 +141,7 @@ class Chain:
 def fingerprint(sequence: str) -> int:
     """A 64-bit hash, by which a model recognises the sequences that it was trained on."""
     return int.from_bytes(hashlib.blake2b(sequence.encode(), digest_size=8).digest())
+
+
+def fingerprints_of(chains: Iterable[Chain]) -> NDArray[np.uint64]:
+    return np.array([fingerprint(chain.sequence) for chain in chains], np.uint64)

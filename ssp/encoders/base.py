@@ -10,6 +10,7 @@ import numpy as np
 from ssp.compute.runtime import Runtime
 from ssp.core.cached import cached
 from ssp.core.digest import digest
+from ssp.core.records import fingerprints_of
 from ssp.meta.arrays import Array
 
 _GPU_BATCH = 65_536
@@ -26,6 +27,8 @@ class EncoderSpec:
     weights: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
     scales: dict[str, np.ndarray] = field(default_factory=dict, repr=False)  # of int8's inputs, by layer
     training: dict[str, Any] = field(default_factory=dict, repr=False)
+    # Fingerprints of the chains whose labels it has learned.
+    trained_on: np.ndarray = field(default_factory=lambda: fingerprints_of([]), repr=False)
 
     @cached
     def digest(self) -> str:

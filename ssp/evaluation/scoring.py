@@ -108,7 +108,7 @@ def count_trained_on(
     if training_set is None:
         return None
     sequences = {chain.sequence for chain in training_set}
-    return sum(chain.sequence in sequences for chain in chains)
+    return sum(known or chain.sequence in sequences for chain, known in zip(chains, seen, strict=True))
 
 
 def _score(predictions: Iterable[Prediction | StatedPrediction], chains: list[Chain], seed: int) -> Scores:

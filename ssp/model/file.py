@@ -134,6 +134,8 @@ def _read_target(stored: dict[str, Any]) -> Target:
 def _write_encoder(file: h5py.File, spec: EncoderSpec) -> None:
     write_arrays(file, "encoder/weights", spec.weights)
     write_arrays(file, "encoder/scales", spec.scales)
+    if len(spec.trained_on):
+        write_arrays(file, "encoder/training", {"fingerprints": spec.trained_on})
     about = {
         "name": spec.name,
         "revision": spec.revision,
@@ -146,16 +148,19 @@ def _write_encoder(file: h5py.File, spec: EncoderSpec) -> None:
 
 def _read_encoder(file: h5py.File) -> EncoderSpec:
     group, about = file["encoder"], read_json(file["encoder"])
+    arrays: dict[str, Any]
     if _is_format_1(file):
-        about, weights, scales = _about_format_1_encoder(about), read_arrays(group), {}
+        about, arrays = _about_format_1_encoder(about), {"weights": read_arrays(group)}
     else:
         check_known("group", file, ["encoder", "ensembles", "training"])
-        check_known("group", group, ["weights", "scales"])
-        weights, scales = read_arrays(group["weights"]), read_arrays(group["scales"])
+        check_known("group", group, ["weights", "scales", "training"])
+        arrays = {name: read_arrays(group[name]) for name in ("weights", "scales")}
+        if "training" in group:
+            arrays["trained_on"] = group["training/fingerprints"][()]
     check_known("setting", about, ["name", "revision", "overlap", "architecture", "training"])
     check_known("encoder", [about["name"]], ENCODERS)
     spec = EncoderSpec(
-        about["name"], about["revision"], about["overlap"], about["architecture"], weights, scales, about["training"]
+        about["name"], about["revision"], about["overlap"], about["architecture"], training=about["training"], **arrays
     )
     if not encoder_type(spec).understands(spec):
         raise NewerFile(f"another version of the {spec.name} encoder")

@@ -158,9 +158,11 @@ class Model(LoadedModel):
             yield record, origin, result
 
     def has_seen(self, sequence: str) -> bool | None:
-        """Whether the model was trained on exactly this sequence; None if it kept no fingerprints."""
-        seen = self.contents.trained_on
-        return bool((seen == np.uint64(fingerprint(sequence))).any()) if len(seen) else None
+        """Whether the model or its encoder learned labels of exactly this sequence; None if no fingerprints tell."""
+        own, seen = np.uint64(fingerprint(sequence)), self.contents.trained_on
+        if own in seen or own in self.contents.encoder.trained_on:
+            return True
+        return False if len(seen) else None
 
     def save(self, path: PathLike) -> None:
         """Write the model as one HDF5 file, which appears whole or not at all.

@@ -16,6 +16,8 @@ from ssp.training.feature_cache import FeatureCache
 from ssp.training.processes import ProcessGroup, processes_per_gpu
 
 _CPU_MEMORY = 768 * 2**20
+# Of a GPU's memory, for the features. As much again is for laying them out.
+_GPU_SHARE = 0.4
 _CACHE_FILE_BYTES = 32 * 2**20
 
 
@@ -26,12 +28,11 @@ class Features:
         self.encoder = encoder
         self.row_bytes = 2 * encoder.width
         on_cuda = encoder.device == "cuda"
-        memory = torch.cuda.get_device_properties().total_memory // 2 // processes_per_gpu() if on_cuda else _CPU_MEMORY
-        self.rows_in_memory = memory // self.row_bytes
+        self.rows_in_memory = (_gpu_memory() if on_cuda else _CPU_MEMORY) // self.row_bytes
         distinct = list(dict.fromkeys(sequences))
         self._cache: FeatureCache | None = None
         self._on_gpu: dict[str, Tensor] = {}
-        if on_cuda and lengths_of(distinct).sum() < self.rows_in_memory // 2:  # the other half is for laying out
+        if on_cuda and lengths_of(distinct).sum() < self.rows_in_memory:
             self._on_gpu = dict(self._computed(distinct))
         elif encoder.worth_caching:
             self._cache = FeatureCache(encoder.spec.name, encoder.identity)
@@ -70,12 +71,18 @@ class Features:
         def embed(batch: list[str]) -> tuple[list[str], Tensor]:
             return batch, torch.as_tensor(halving_on_memory_error(self.encoder.encode, batch)).half()
 
+        if self.encoder.device != "cpu":  # a GPU takes the sequences of one length in one call
+            sequences = sorted(sequences, key=len, reverse=True)
         with progress("Embedding", int(lengths_of(sequences).sum()), "residues") as advance:
             for batch, features in threaded_map(
                 embed, batches(sequences, self.encoder.batch_residues), self.encoder.workers
             ):
                 advance(len(features))
                 yield from zip(batch, features.split(lengths_of(batch).tolist()), strict=True)
+
+
+def _gpu_memory() -> int:
+    return int(_GPU_SHARE * torch.cuda.get_device_properties().total_memory / processes_per_gpu())
 
 
 def _caching(cache: FeatureCache, computed: Iterator[tuple[str, Tensor]]) -> Iterator[tuple[str, Tensor]]:

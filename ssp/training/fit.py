@@ -8,14 +8,14 @@ import numpy as np
 
 from ssp.compute.runtime import Runtime
 from ssp.core.errors import InputError, import_extra
-from ssp.core.records import Chain, fingerprint
-from ssp.encoders import ENCODERS
+from ssp.core.records import Chain, fingerprints_of
+from ssp.encoders import ENCODERS, EncoderSpec
 from ssp.model.catalogue import DEFAULT, find_encoder, find_model
 from ssp.model.file import ModelContents
 from ssp.model.model import Model
 from ssp.storage.files import PathLike
 from ssp.training.folds import Families, deal_folds, find_families
-from ssp.training.plans import Plan, names_of, plan_ensembles, targets_of
+from ssp.training.plans import Plan, names_of, plan_ensembles, subject_of, targets_of
 from ssp.training.recipe import METHODS, Settings
 from ssp.training.unlabelled import sample_unlabelled
 
@@ -100,12 +100,13 @@ def train(
     jobs = []
     for plan in plans:
         dealt = deal_folds(chains, families, plan.targets, seed)
-        jobs.append(Job(plan, dealt, _lower_bound_reasons(dealt, families, start if plan.start else None)))
+        own = fingerprints_of(chain for chain, _ in dealt)
+        jobs.append(Job(plan, dealt, _lower_bound_reasons(plan, own, families, spec, start)))
 
     trained = iter(train_ensembles(jobs, unseen, spec, settings, runtime, checkpoint))
     hashes = np.array([], np.uint64)
     if fingerprints:
-        hashes = np.union1d(_fingerprints(chains), start.trained_on if start else hashes)
+        hashes = np.union1d(fingerprints_of(chains), start.trained_on if start else hashes)
     contents = ModelContents(spec, tuple(next(trained) if isinstance(each, Plan) else each for each in planned), hashes)
     return Model(f"retrained-{spec.name}", contents, runtime)
 
@@ -122,18 +123,18 @@ def _checked(plan: Plan, encoder: str, method: str) -> Plan:
 
 
 def _lower_bound_reasons(
-    dealt: Sequence[tuple[Chain, int]], families: Families, start: ModelContents | None
+    plan: Plan, fingerprints: np.ndarray, families: Families, encoder: EncoderSpec, start: ModelContents | None
 ) -> list[str]:
     """Why the members' own folds may not be new to them, which makes the estimate too low."""
     reasons = []
     if not families.complete:
         reasons.append("without a cluster column or MMseqs2, relatives may be in different folds")
-    if start and not len(start.trained_on):
-        reasons.append("the starting model has no fingerprints, and may have seen these chains")
-    elif start and (seen := np.isin(_fingerprints(chain for chain, _ in dealt), start.trained_on).sum()):
-        reasons.append(f"the starting model has seen {seen:,} of these chains")
+    if start and plan.start:
+        if not len(start.trained_on):
+            reasons.append("the starting model has no fingerprints, and may have seen these chains")
+        elif seen := np.isin(fingerprints, start.trained_on).sum():
+            reasons.append(f"the starting model has seen {seen:,} of these chains")
+    learned = {subject_of(target) for target in plan.targets} & set(encoder.training.get("labels", ()))
+    if learned and (seen := np.isin(fingerprints, encoder.trained_on).sum()):
+        reasons.append(f"the encoder has learned the labels of {seen:,} of these chains")
     return reasons
-
-
-def _fingerprints(chains: Iterable[Chain]) -> np.ndarray:
-    return np.array([fingerprint(chain.sequence) for chain in chains], np.uint64)

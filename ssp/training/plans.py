@@ -29,7 +29,7 @@ def targets_of(chains: Iterable[Chain]) -> list[Target]:
     for chain in chains:
         for labels in chain.observed:
             if "1" in labels.mask:
-                target, other = first_with.setdefault(_subject(labels.target), (labels.target, chain.id))
+                target, other = first_with.setdefault(subject_of(labels.target), (labels.target, chain.id))
                 if labels.target != target:
                     raise InputError(f"chain {chain.id}: its {labels.target.name} has other classes than in {other}")
     if not first_with:
@@ -45,17 +45,17 @@ def plan_ensembles(
     Training moves an ensemble's shared layers, which would spoil any of its targets that the data lacks. So such an
     ensemble is split in two, and only one part is trained.
     """
-    given = {_subject(target): target for target in targets}
-    known = {_subject(target): index for index, ensemble in enumerate(start) for target in ensemble.targets}
+    given = {subject_of(target): target for target in targets}
+    known = {subject_of(target): index for index, ensemble in enumerate(start) for target in ensemble.targets}
     planned: list[Plan | Ensemble] = []
     for ensemble in start:
-        if learned := [target for target in ensemble.targets if _subject(target) in given]:
-            continued = tuple(_continued(target, given[_subject(target)]) for target in learned)
+        if learned := [target for target in ensemble.targets if subject_of(target) in given]:
+            continued = tuple(_continued(target, given[subject_of(target)]) for target in learned)
             planned.append(Plan(continued, _restricted(ensemble, learned)))
         if others := [target for target in ensemble.targets if target not in learned]:
             planned.append(_restricted(ensemble, others))
     for group in _groups(targets, shared):
-        homes = {known.get(_subject(target)) for target in group}
+        homes = {known.get(subject_of(target)) for target in group}
         if len(homes) > 1:
             raise InputError(f"{names_of(group)} cannot share an ensemble: in the model to start from, they do not")
         if homes == {None}:
@@ -84,7 +84,7 @@ def _take(left: dict[str, Target], name: str, targets: Sequence[Target]) -> Targ
     raise InputError(f"no residue has a label for {name!r}; there are labels for {', '.join(names)}")
 
 
-def _subject(target: Target) -> str:
+def subject_of(target: Target) -> str:
     """Eight states and three describe the same thing, and a model has only one of them."""
     return target.coarser.target.name if target.coarser else target.name
 

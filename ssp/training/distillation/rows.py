@@ -1,6 +1,6 @@
 """The teacher's features of the pretraining sequences, packed into rows of one size."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +10,13 @@ from torch import Tensor
 from ssp.compute.packing import lengths_of, positions
 from ssp.core.alphabet import AMINO_ACIDS, encode
 from ssp.encoders.compact_network import Shape
+from ssp.training.corpus import UNSCORED, Piece
 from ssp.training.features import Features
 
 # The longest piece with its gap, rounded up so that the groups of a row suit a GPU's tiles.
 ROW = 1056
+# The teacher keeps the rest: its doubts say which other classes were near, and are harder to learn by heart.
+_LABEL_SHARE = 0.5
 
 
 class Rows(NamedTuple):
@@ -47,12 +50,30 @@ def row_starts(lengths: np.ndarray, shape: Shape) -> tuple[np.ndarray, int]:
     return starts, rows
 
 
-def pack_rows(sequences: Sequence[str], shape: Shape, features: Features) -> Rows:
+def pack_rows(
+    sequences: Sequence[str], shape: Shape, features: Features, labelled: Sequence[Piece], classes: Sequence[int]
+) -> Rows:
+    """The features begin with targets of so many ``classes``, and ``labelled`` has their labels for some sequences."""
     lengths = lengths_of(sequences)
     starts, rows = row_starts(lengths, shape)
     places = positions(starts, lengths)
     columns = np.zeros((2, rows * ROW), np.int16)
     columns[:, places] = encode("".join(sequences), AMINO_ACIDS), np.repeat(starts % ROW + 1, lengths)
-    targets = features.lay_out(sequences, starts, rows * ROW).view(rows, ROW, -1)
+    targets = features.lay_out(sequences, starts, rows * ROW)
+    if labelled:
+        start_of = dict(zip(sequences, starts.tolist(), strict=True))
+        _mix_in(labelled, start_of, targets[:, : sum(classes)].split(list(classes), dim=1))
     letters, chains = torch.from_numpy(columns).view(2, rows, ROW).to(targets.device)
-    return Rows(letters, chains, targets)
+    return Rows(letters, chains, targets.view(rows, ROW, -1))
+
+
+def _mix_in(labelled: Sequence[Piece], start_of: Mapping[str, int], probabilities: Sequence[Tensor]) -> None:
+    """Move each target's (places, classes) probabilities towards its labels, where it has any."""
+    own = [piece.sequence for piece in labelled]
+    places = positions(np.array([start_of[sequence] for sequence in own]), lengths_of(own))
+    for labels, target in zip(np.concatenate([piece.labels for piece in labelled], axis=1), probabilities, strict=True):
+        scored = np.flatnonzero(labels != UNSCORED)
+        # A sequence that is labelled twice takes its first labels.
+        where, first = np.unique(places[scored], return_index=True)
+        target[where] *= 1 - _LABEL_SHARE
+        target[where, labels[scored[first]]] += _LABEL_SHARE

@@ -13,6 +13,7 @@ from ssp.compute.devices import is_fast_in_bfloat16, to_numpy
 from ssp.compute.progress import progress
 from ssp.compute.torch_layers import TorchLayers
 from ssp.core.digest import digest
+from ssp.core.targets import SS8
 from ssp.encoders import EncoderSpec
 from ssp.encoders.compact_network import Shape, forward
 from ssp.training.checkpoint import Checkpoint
@@ -40,18 +41,23 @@ class Plan:
     seed: int = 0
     shape: Shape = field(default_factory=Shape)
 
+    def mutation_at(self, done: float) -> float:
+        return self.mutation * (1 - done)
+
 
 class Student:
     """The encoder, and two heads that are thrown away afterwards."""
 
-    def __init__(self, plan: Plan, parts: Sequence[int], device: str) -> None:
+    def __init__(self, plan: Plan, parts: Sequence[int], device: str, start: EncoderSpec | None = None) -> None:
+        """``parts`` are the teacher's. The layers that ``start`` lacks are new, and at first change nothing."""
         self.plan, self.parts = plan, list(parts)
+        *self.classes, components, _ = parts
         self.in_bfloat16 = is_fast_in_bfloat16(device)
         width = plan.shape.width
         heads = {
-            "states": (width, parts[0]),
+            "states": (width, sum(self.classes)),
             "decoder": (width, _DECODER_WIDTH),
-            "hidden": (_DECODER_WIDTH, parts[1]),
+            "hidden": (_DECODER_WIDTH, components),
         }
         rng = np.random.default_rng(plan.seed)
         self.weights = {}
@@ -59,6 +65,8 @@ class Student:
             # Each residual branch starts at zero, so depth costs nothing early on.
             scale = 0 if name.endswith(".out") else inputs**-0.5
             matrix = rng.standard_normal((inputs, outputs), np.float32) * scale
+            if start and name in start.weights:
+                matrix = start.weights[name].astype(np.float32)
             self.weights[name] = torch.tensor(matrix, device=device, requires_grad=True)
 
     def features(self, letters: Tensor, chains: Tensor) -> Tensor:
@@ -69,16 +77,19 @@ class Student:
 
         Substitutes come from the teacher's own profile, so mutants resemble homologues, which share a structure.
         """
-        states, hidden, substitutes = data.targets.float().split(self.parts, dim=-1)
-        draws = torch.rand((2, *data.letters.shape), device=states.device)
+        *probabilities, hidden, substitutes = data.targets.float().split(self.parts, dim=-1)
+        draws = torch.rand((2, *data.letters.shape), device=hidden.device)
         drawn = (substitutes.cumsum(dim=-1)[..., :-1] < draws[0, ..., None]).sum(dim=-1)
-        share = mutation * torch.rand((len(states), 1), device=states.device)
-        with torch.autocast(states.device.type, torch.bfloat16, enabled=self.in_bfloat16):
+        share = mutation * torch.rand((len(hidden), 1), device=hidden.device)
+        with torch.autocast(hidden.device.type, torch.bfloat16, enabled=self.in_bfloat16):
             features = self.features(torch.where(draws[1] < share, drawn, data.letters), data.chains)
             logits = features @ self.weights["states"]
             decoded = (features @ self.weights["decoder"]).relu() @ self.weights["hidden"]
-        cross_entropy = -(states * logits.float().log_softmax(dim=-1)).sum(dim=-1)
-        errors = cross_entropy + self.plan.hidden_weight * (decoded - hidden).square().mean(dim=-1)
+        errors = self.plan.hidden_weight * (decoded - hidden).square().mean(dim=-1)
+        for wanted, own in zip(probabilities, logits.float().split(self.classes, dim=-1), strict=True):
+            # The many bins of numbers and angles would otherwise outweigh the states.
+            weight = min(1, len(SS8) / own.shape[-1])
+            errors = errors - weight * (wanted * own.log_softmax(dim=-1)).sum(dim=-1)
         present = data.chains > 0
         return (errors * present).sum() / present.sum()
 
@@ -114,7 +125,7 @@ def distil(student: Student, data: Rows, group: ProcessGroup, checkpoint: Checkp
                     order = np.random.default_rng([plan.seed, epoch]).permutation(len(data.letters))
                     chosen = torch.as_tensor(np.resize(order, (steps, rows)), device=device)
                 # A tensor, since torch.compile would start again for each new float.
-                mutation = torch.full((), plan.mutation * (1 - step / total), device=device)
+                mutation = torch.full((), plan.mutation_at(step / total), device=device)
                 loss = loss_of(data.select(group.share(chosen[index]), shift=step % plan.shape.stride), mutation)
                 optimiser.zero_grad()
                 loss.backward()

@@ -26,10 +26,10 @@ _LOG_ODDS_OF_SHOWN = 3.26
 
 
 class Teacher(Encoder):
-    """Features in three parts, of the widths in ``parts``.
+    """Features in parts, of the widths in ``parts``.
 
-    They are the state probabilities, the leading principal components of the hidden state, and the probability
-    of each amino acid in that place.
+    They are the probabilities of each of the model's targets, then the leading principal components of the hidden
+    state, and the probability of each amino acid in that place.
     """
 
     cpu_batch = EsmEncoder.cpu_batch
@@ -46,7 +46,7 @@ class Teacher(Encoder):
         weights = esm.weights()
         head = [name for name in weights if name.startswith("lm_head") or name == EMBEDDING]
         self._head = TorchLayers({name: torch.tensor(weights[name], device=self.device) for name in head}, self.device)
-        self.parts = [len(model.targets[0]), COMPONENTS, len(AMINO_ACIDS)]
+        self.parts = [*map(len, model.targets), COMPONENTS, len(AMINO_ACIDS)]
         self.width = sum(self.parts)
         hidden = torch.cat(
             [self._last_layer(self._esm.encode(batch)) for batch in batches(sample, self.batch_residues)]
@@ -61,14 +61,13 @@ class Teacher(Encoder):
 
     def features(self, sequences: Sequence[str]) -> Tensor:
         features = self._esm.encode(sequences)
-        states = torch.as_tensor(self._predictor.tracks(features, lengths_of(sequences))[0].probabilities).to(
-            self.device
-        )
+        tracks = self._predictor.tracks(features, lengths_of(sequences))
+        probabilities = [torch.as_tensor(track.probabilities, device=self.device) for track in tracks]
         hidden = self._last_layer(features)
         shown = torch.tensor(encode("".join(sequences), AMINO_ACIDS), device=self.device)
         is_shown = shown[:, None] == torch.arange(len(AMINO_ACIDS), device=self.device)
         substitutes = (amino_acid_logits(self._head, hidden) - _LOG_ODDS_OF_SHOWN * is_shown).softmax(dim=1)
-        return torch.cat([states, (hidden - self._mean) @ self._axes, substitutes], dim=1)
+        return torch.cat([*probabilities, (hidden - self._mean) @ self._axes, substitutes], dim=1)
 
 
 def _principal_axes(hidden: Tensor) -> tuple[Tensor, Tensor]:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -11,9 +13,10 @@ from ssp.core.alphabet import AMINO_ACIDS, encode
 from ssp.encoders import open_encoder
 from ssp.encoders.compact_network import Shape
 from ssp.training.checkpoint import Checkpoint
+from ssp.training.corpus import UNSCORED, Piece
 from ssp.training.distillation import student as student_module
 from ssp.training.distillation.muon import orthogonalised
-from ssp.training.distillation.rows import ROW, Rows, row_starts
+from ssp.training.distillation.rows import ROW, Rows, pack_rows, row_starts
 from ssp.training.distillation.student import Plan, Student, distil
 from ssp.training.processes import ProcessGroup
 
@@ -98,3 +101,58 @@ def test_from_the_command_line_to_a_model(ssp_command, esm_folder, proteins, rul
 def test_the_teacher_must_be_an_esm_model(proteins):
     with pytest.raises(ssp.InputError, match="must be an ESM-2 model"):
         ssp.pretrain(proteins, "classic")
+
+
+def test_new_layers_change_nothing_at_first(proteins):
+    start = ssp.load("compact").contents.encoder
+    shape = Shape(**start.architecture)
+    student = Student(Plan(1, shape=replace(shape, trunk_depth=shape.trunk_depth + 2)), PARTS, "cpu", start)
+    deeper = student.encoder()
+    assert len(deeper.weights) > len(start.weights)
+    before, after = (open_encoder(each, Runtime(precision="float32")).encode(proteins[:2]) for each in (start, deeper))
+    np.testing.assert_allclose(after, before, atol=1e-5)
+
+
+def test_true_labels_take_half_of_the_probability():
+    class Undecided:
+        def lay_out(self, sequences, starts, size):
+            return torch.tensor([0.5, 0.5, 0.2, 0.4, 0.4, 9]).repeat(size, 1)
+
+    labelled = [Piece("MKV", np.array([[0, UNSCORED, 1], [UNSCORED, UNSCORED, 0]]), 0)]
+    data = pack_rows(["AAAAA", "MKV"], TINY, Undecided(), labelled * 2, [2, 3])
+    expected = [[0.5, 0.5, 0.2, 0.4, 0.4, 9]] * 5
+    expected += [[0.75, 0.25, 0.2, 0.4, 0.4, 9], expected[0], [0.25, 0.75, 0.6, 0.2, 0.2, 9]]
+    np.testing.assert_allclose(data.targets[data.chains > 0], expected, atol=1e-6)
+
+
+def test_an_encoder_that_learned_labels_says_so(ssp_command, esm_folder, proteins, rule_chains, tmp_path):
+    table, encoder = tmp_path / "chains.tsv", tmp_path / "encoder.h5"
+    ssp.write_dataset(rule_chains[:20], table)
+    options = ["--teacher", "esm2-8m", "--esm-folder", esm_folder, "--epochs", 1, "--device", "cpu", "--fingerprints"]
+    options += ["--labelled", table, "--start-from", "compact", "--add-layers", 1]
+    assert ssp_command("pretrain", "-", "-o", encoder, *options, input=f">a\n{proteins[0]}\n").returncode == 0
+
+    model = ssp.train(rule_chains[15:], encoder, unlabelled=proteins[:2], epochs=1)
+    shipped = ssp.load("compact").contents.encoder
+    assert model.contents.encoder.architecture["trunk_depth"] == shipped.architecture["trunk_depth"] + 1
+    assert set(shipped.trained_on) < set(model.contents.encoder.trained_on)
+    assert (
+        "the encoder has learned the labels of 5 of these chains" in model.contents.ensembles[0].training["lower_bound"]
+    )
+    assert [model.has_seen(rule_chains[number].sequence) for number in (0, 30)] == [True, None]
+    assert ssp.evaluate(model, rule_chains[10:30], training_set=rule_chains[15:25]).trained_on == 15
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"start_from": "classic"}, "only from a compact encoder"), ({"add_layers": 1000}, "layers can be added")],
+)
+def test_a_start_that_cannot_be_is_refused(proteins, options, message):
+    with pytest.raises(ssp.InputError, match=message):
+        ssp.pretrain(proteins, "esm2-8m", **options)
+
+
+def test_labels_in_three_states_are_refused(proteins, tmp_path):
+    (tmp_path / "three.tsv").write_text("id\tsequence\tss3\na\tMKVLA\tCHHHC\n")
+    with pytest.raises(ssp.InputError, match="only ss3"):
+        ssp.pretrain(proteins, "esm2-8m", labelled=tmp_path / "three.tsv")
