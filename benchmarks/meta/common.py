@@ -27,7 +27,7 @@ class Split(NamedTuple):
     y_test: np.ndarray
 
     @classmethod
-    def of(cls, X: np.ndarray, y: np.ndarray, n_train: int, n_test: int) -> "Split":
+    def of(cls, X: np.ndarray, y: np.ndarray, n_train: int, n_test: int) -> Split:
         return cls(X[:n_train], y[:n_train], X[-n_test:], y[-n_test:])
 
     def error(self, estimator: Any) -> float:

@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from statistics import fmean
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 Command = Sequence[object]
-Result = TypeVar("Result")
 
 SSP = [sys.executable, "-m", "ssp"]
 
@@ -40,7 +39,7 @@ def mean(costs: Iterable[Cost]) -> Cost:
     return Cost(*map(fmean, zip(*costs, strict=True)))
 
 
-def take_turns(jobs: Sequence[Callable[[], Result]], rounds: int) -> list[list[Result]]:
+def take_turns[Result](jobs: Sequence[Callable[[], Result]], rounds: int) -> list[list[Result]]:
     """Each job's results. A shared machine's speed drifts, so the jobs run forwards and then backwards."""
     results: list[list[Result]] = [[] for _ in jobs]
     turns = list(zip(jobs, results, strict=True))

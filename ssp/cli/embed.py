@@ -52,7 +52,7 @@ def embed(
     model, count = ssp.load(model_name, **runtime), 0
 
     # A generator, so that none of this runs before the output has proved writable.
-    def embeddings() -> Generator["Embedded", None, None]:
+    def embeddings() -> Generator[Embedded]:
         nonlocal count
         proteins, residues = checked_proteins(inputs, skip_invalid=skip_invalid)
         with progress("Embedding", residues, "residues") as advance:

@@ -101,7 +101,7 @@ def evaluate(
         jobs.report(len(chains), " and ".join(str(scores.model) for scores in results), [per_chain], "scores")
 
 
-def _read_chains(data: str, labels: str | None, predicted: Sequence["Target"]) -> list["ssp.Chain"]:
+def _read_chains(data: str, labels: str | None, predicted: Sequence[Target]) -> list[ssp.Chain]:
     """A predicted target reads its own column, so that the table's letters are taken as the model's."""
     from ssp.core.targets import SS3, SS8
 
@@ -114,7 +114,7 @@ def _read_chains(data: str, labels: str | None, predicted: Sequence["Target"]) -
     return ssp.read_dataset(data, labels=labels if all(isinstance(each, str) for each in picked) else picked)
 
 
-def _read_training_set(path: str) -> list["ssp.Chain"]:
+def _read_training_set(path: str) -> list[ssp.Chain]:
     """Only its sequences matter."""
     from ssp.read.dataset import labelled_rows, unlabelled_chains
     from ssp.read.table import table_lines
@@ -124,7 +124,7 @@ def _read_training_set(path: str) -> list["ssp.Chain"]:
         return [chain for _, chain in unlabelled_chains(labelled_rows(lines, display_name(path)), display_name(path))]
 
 
-def _warn_of_unscored(chain: "ssp.Chain", results: Sequence["ssp.Scores"]) -> None:
+def _warn_of_unscored(chain: ssp.Chain, results: Sequence[ssp.Scores]) -> None:
     for scores in results:
         for labels in chain.observed:
             if (name := (labels.coarser or labels).target.name) not in scores:

@@ -3,14 +3,12 @@
 import logging
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from ssp.compute import progress
 from ssp.compute.runtime import DEVICES, PRECISIONS
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 # Completed by the shell as a file's name. Whoever opens it reports what is wrong with it.
 PATH = click.Path(readable=False)
@@ -101,6 +99,6 @@ esm_folder = click.option(
 )
 
 
-def runtime(command: Command) -> Command:
+def runtime[Command: Callable[..., Any]](command: Command) -> Command:
     """Adds the options that ``ssp.load`` and ``ssp.train`` take as keywords of the same names."""
     return device(threads(precision(esm_folder(command))))

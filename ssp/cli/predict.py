@@ -104,7 +104,7 @@ def predict(
     count = residues = 0
 
     # A generator, so that none of this runs before the outputs have proved writable.
-    def predictions() -> Generator[ssp.Prediction, None, None]:
+    def predictions() -> Generator[ssp.Prediction]:
         nonlocal count, residues
         if msa:
             source = _from_alignments(model, inputs, skip_invalid, all_rows)
@@ -124,8 +124,8 @@ def predict(
 
 
 def _from_proteins(
-    model: "ssp.Model", inputs: tuple[str, ...], skip_invalid: bool, length: int
-) -> Generator["ssp.Prediction", None, None]:
+    model: ssp.Model, inputs: tuple[str, ...], skip_invalid: bool, length: int
+) -> Generator[ssp.Prediction]:
     from ssp.read.sequences.files import checked_proteins
     from ssp.structures.observed import observe
 
@@ -137,15 +137,15 @@ def _from_proteins(
 
 
 def _from_alignments(
-    model: "ssp.Model", inputs: tuple[str, ...], skip_invalid: bool, all_rows: bool
-) -> Generator["ssp.Prediction", None, None]:
+    model: ssp.Model, inputs: tuple[str, ...], skip_invalid: bool, all_rows: bool
+) -> Generator[ssp.Prediction]:
     from ssp.model.family import rows_of_each
     from ssp.read.alignment import check_alignments, read_alignments
 
     check_alignments(inputs[1:], skip_invalid=skip_invalid)  # the first is read at once anyway
     with progress("Predicting", len(inputs), "files") as advance:
 
-        def alignments() -> Iterator["Alignment"]:
+        def alignments() -> Iterator[Alignment]:
             for path in inputs:
                 yield from read_alignments(path, skip_invalid=skip_invalid, all_columns=all_rows)
                 advance(1)

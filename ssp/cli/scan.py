@@ -60,14 +60,14 @@ def scan(
         raise click.BadParameter(str(error), param_hint="--positions") from error
     model, count = ssp.load(model_name, **runtime), 0
 
-    def proteins() -> Iterator["ssp.Protein"]:
+    def proteins() -> Iterator[ssp.Protein]:
         nonlocal count
         for protein in ssp.read_proteins(*inputs, skip_invalid=skip_invalid):
             count += 1
             yield protein
 
     # A generator, so that none of this runs before the outputs have proved writable.
-    def rows() -> Generator["Substitution", None, None]:
+    def rows() -> Generator[Substitution]:
         total = _count_mutants(inputs, skip_invalid, chosen, start, drawn=bool(heat_maps(paths)))
         with progress("Scanning", total, "mutants") as advance:
             for row in ssp.scan(model, proteins(), chosen, start):

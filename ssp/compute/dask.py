@@ -83,7 +83,7 @@ class _Connection:
     def _explaining(self) -> Iterator[None]:
         try:
             yield
-        except (InputError, SetupError):
+        except InputError, SetupError:
             raise
         except Exception as error:  # Dask's own share no base class, and a closed client raises AttributeError
             if self._client.status != "running" or isinstance(error, self._distributed.comm.CommClosedError):

@@ -72,7 +72,7 @@ def is_fast_in_bfloat16(device: str) -> bool:
     return device == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def training_type(device: str) -> "torch.dtype":
+def training_type(device: str) -> torch.dtype:
     import torch
 
     return torch.bfloat16 if is_fast_in_bfloat16(device) else torch.float32

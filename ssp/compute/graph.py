@@ -13,7 +13,7 @@ _LARGEST_INLINE_BYTES = 1024
 _PAGE_BYTES = 4096
 
 
-def _operator(kind: str, reflected: bool = False) -> Callable[["Symbol", Any], "Symbol"]:
+def _operator(kind: str, reflected: bool = False) -> Callable[[Symbol, Any], Symbol]:
     return lambda self, other: self.namespace.node(kind, *((other, self) if reflected else (self, other)))
 
 
@@ -21,7 +21,7 @@ def _operator(kind: str, reflected: bool = False) -> Callable[["Symbol", Any], "
 class Symbol:
     """An array that the graph will compute. Only its number of axes is known."""
 
-    namespace: "Graph"
+    namespace: Graph
     name: str
     ndim: int
 
@@ -32,16 +32,16 @@ class Symbol:
     __truediv__ = _operator("Div")
     __matmul__, __rmatmul__ = _operator("MatMul"), _operator("MatMul", reflected=True)
 
-    def __gt__(self, bound: int) -> "Symbol":
+    def __gt__(self, bound: int) -> Symbol:
         return self.namespace.node("Greater", self, np.int32(bound))
 
-    def __lt__(self, bound: int) -> "Symbol":
+    def __lt__(self, bound: int) -> Symbol:
         return self.namespace.node("Less", self, np.int32(bound))
 
-    def __neg__(self) -> "Symbol":
+    def __neg__(self) -> Symbol:
         return self.namespace.node("Neg", self)
 
-    def __getitem__(self, key: Any) -> "Symbol":
+    def __getitem__(self, key: Any) -> Symbol:
         """Basic indexing: integers, slices without a step, ``None`` and ``...``."""
         items = list(key) if isinstance(key, tuple) else [key]
         if ... in items:
@@ -60,17 +60,17 @@ class Symbol:
         return result
 
     @property
-    def mT(self) -> "Symbol":
+    def mT(self) -> Symbol:
         return self.namespace.node("Transpose", self, perm=[*range(self.ndim - 2), self.ndim - 1, self.ndim - 2])
 
-    def reshape(self, *shape: int) -> "Symbol":
+    def reshape(self, *shape: int) -> Symbol:
         """A size of 0 keeps that axis as it is."""
         return self.namespace.node("Reshape", self, shape, ndim=len(shape))
 
-    def squeeze(self, axis: int) -> "Symbol":
+    def squeeze(self, axis: int) -> Symbol:
         return self.namespace.node("Squeeze", self, [axis], ndim=self.ndim - 1)
 
-    def relu(self) -> "Symbol":
+    def relu(self) -> Symbol:
         return self.namespace.node("Relu", self)
 
 

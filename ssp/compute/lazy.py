@@ -5,16 +5,13 @@ import os
 import threading
 import weakref
 from collections.abc import Callable
-from typing import Generic, TypeVar
-
-Value = TypeVar("Value")
 
 # A fork waits for this too. In the middle of a load, the child would inherit the locks of half-done imports.
 _making = threading.RLock()
-_alive: "weakref.WeakSet[Lazy]" = weakref.WeakSet()
+_alive: weakref.WeakSet[Lazy] = weakref.WeakSet()
 
 
-class Lazy(Generic[Value]):
+class Lazy[Value]:
     def __init__(self, make: Callable[[], Value]) -> None:
         self._make = make
         self._value: Value | None = None

@@ -32,6 +32,6 @@ class Runtime:
     def thread_count(self) -> int:
         return self.threads or usable_cores()
 
-    def settled(self, gpu_pays: bool) -> "Runtime":
+    def settled(self, gpu_pays: bool) -> Runtime:
         """The same with a device that works on this machine."""
         return replace(self, device=choose_device(self.device, gpu_pays))

@@ -7,15 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from itertools import chain, islice
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 threads_for_batch = ContextVar("the threads that the running batch has to itself", default=1)
 
 
-def in_order(
+def in_order[Item, Result](
     submit: Callable[[Item], Callable[[], Result]], items: Iterable[Item], in_flight: Callable[[], int]
 ) -> Iterator[Result]:
     """``submit`` starts an item, and returns a way to wait for its result. At most ``in_flight()`` are unfinished."""
@@ -28,7 +24,9 @@ def in_order(
         yield pending.popleft()()
 
 
-def threaded_map(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+def threaded_map[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Iterator[Result]:
     """A lazy ``map`` on this many threads in all.
 
     Whole batches scale better than the products inside one, so those get only the threads that are left over.

@@ -76,7 +76,7 @@ def parse_numbers(cell: str, length: int, column: str) -> NDArray[np.float32]:
         raise InputError(f"the sequence has {length:,} residues, but {column} has {count:,} numbers")
     try:
         numbers = _as_json(text).reshape(length)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         numbers = np.array([_number(item, position, column) for position, item in enumerate(text.split(","), 1)])
     if (huge := numbers[np.abs(numbers) > _LARGEST]).size:
         raise InputError(f"{column} holds {huge[0]:g}, which is past the limit of {_LARGEST:.1e}")

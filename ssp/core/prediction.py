@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from operator import index
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,7 +11,6 @@ from numpy.typing import NDArray
 
 import ssp
 from ssp.core.areas import max_areas
-from ssp.core.cached import cached
 from ssp.core.errors import InputError
 from ssp.core.places import UNOBSERVED, StructureChain
 from ssp.core.targets import SS3, SS8, States, Target, Values
@@ -83,12 +83,12 @@ class Prediction:
     sequence: str
     predicted: tuple[Track, ...]
     origin: Origin
-    alignment: "Alignment | None" = field(default=None, repr=False)
+    alignment: Alignment | None = field(default=None, repr=False)
     description: str = ""
     start: int = 1
     chain: StructureChain | None = field(default=None, repr=False)
     wanted: str = ""
-    row: "AlignedRow | None" = field(default=None, repr=False)
+    row: AlignedRow | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.sequence)
@@ -97,17 +97,17 @@ class Prediction:
     def model(self) -> str:
         return self.origin.model
 
-    @cached
+    @cached_property
     def numbers(self) -> tuple[str, ...]:
         """What people call each residue: the author's number in a structure, or else its count from ``start``."""
         return self.chain.numbers if self.chain else tuple(map(str, range(self.start, self.start + len(self))))
 
-    @cached
+    @cached_property
     def tracks(self) -> dict[str, Track]:
         """Every track by name, in the model's order, with ``ss3`` before ``ss8``."""
         return {each.target.name: each for track in self.predicted for each in (track.coarser, track) if each}
 
-    @cached
+    @cached_property
     def main(self) -> Track:
         """What ``probabilities``, ``confidence`` and ``segments`` speak of: ``ss3``, or else the first of letters."""
         return self.tracks.get(SS3.name) or self.tracks[main_target([track.target for track in self.predicted]).name]
@@ -199,7 +199,7 @@ class Prediction:
         observed = self.chain.ss3 if self.chain and self.ss3 else ""
         return float(matches(self.ss3, observed, UNOBSERVED).mean()) if observed.strip(UNOBSERVED) else None
 
-    def numbered_from(self, start: int) -> "Prediction":
+    def numbered_from(self, start: int) -> Prediction:
         """A copy whose first residue has this number, as a construct's has in the full-length protein.
 
         Examples
@@ -209,7 +209,7 @@ class Prediction:
         """
         return replace(self, start=index(start))
 
-    def against(self, states: str) -> "Prediction":
+    def against(self, states: str) -> Prediction:
         """A copy that has an :attr:`agreement` with these wanted states, in which ``.`` leaves a position free.
 
         Examples
@@ -226,7 +226,7 @@ class Prediction:
     def _values(self, name: str, otherwise: Any = None) -> Any:
         return self.tracks[name].values if name in self.tracks else otherwise
 
-    def to_seqrecord(self) -> "SeqRecord":
+    def to_seqrecord(self) -> SeqRecord:
         """A Biopython record, with per-residue values as letter annotations and segments as features."""
         return ssp.to_seqrecord(self)
 

@@ -38,7 +38,7 @@ class Protein(_IdAndSequence):
     description: str = ""
     chain: StructureChain | None = None
 
-    def __new__(cls, id: str, sequence: str, description: str = "") -> "Protein":
+    def __new__(cls, id: str, sequence: str, description: str = "") -> Protein:
         protein = tuple.__new__(cls, (id, sequence))
         if description:  # without one, no attribute dictionary is made
             protein.description = description
@@ -78,7 +78,7 @@ class Labels:
         return np.asarray(values)[self.scored]
 
     @property
-    def coarser(self) -> "Labels | None":
+    def coarser(self) -> Labels | None:
         if (coarser := self.target.coarser) and isinstance(self.values, str):
             return Labels(coarser.target, coarser.reduce(self.values), self.mask)
         return None

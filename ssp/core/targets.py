@@ -6,19 +6,19 @@ ambiguity and all blending handle probabilities alone, and no angle is ever aver
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
-from typing import Any, ClassVar, TypeAlias
+from functools import cached_property
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ssp.core.alphabet import decode, encode
 from ssp.core.bins import fit_bins
-from ssp.core.cached import cached
 from ssp.core.cell_text import UNKNOWN, format_numbers, mask_of, parse_letters, parse_numbers
 from ssp.core.errors import InputError
 
 # A letter or a number for each residue.
-Values: TypeAlias = str | NDArray[np.float32]
+type Values = str | NDArray[np.float32]
 
 # Other tools' spellings of coil, and DSSP 4's polyproline helix.
 _COIL_AS_C = str.maketrans("hgiebtscLPlp- ~", "HGIEBTSCCCCCCCC")
@@ -37,7 +37,7 @@ class Target(ABC):
     name: str
 
     kind: ClassVar[str]
-    kinds: ClassVar[dict[str, type["Target"]]] = {}
+    kinds: ClassVar[dict[str, type[Target]]] = {}
     # Whether a table's mask column applies to these labels.
     uses_mask: ClassVar[bool] = False
 
@@ -71,11 +71,11 @@ class Target(ABC):
         """The inverse of :meth:`read_cell`."""
         return format_numbers(values, mask)
 
-    def check_column(self, known: NDArray[np.float32]) -> None:  # noqa: B027
+    def check_column(self, known: NDArray[np.float32]) -> None:
         """Raise :class:`InputError` if a whole column's numbers are in another unit, which no one cell shows."""
 
     @property
-    def coarser(self) -> "Coarser | None":
+    def coarser(self) -> Coarser | None:
         """Another target that follows from this one, as three states do from eight."""
         return None
 
@@ -85,7 +85,7 @@ class Target(ABC):
         return {"kind": self.kind} | {field.name: getattr(self, field.name) for field in fields(self)}
 
     @staticmethod
-    def from_dict(stored: dict[str, Any]) -> "Target | None":
+    def from_dict(stored: dict[str, Any]) -> Target | None:
         """The inverse of :meth:`as_dict`, or None for a kind or a field that this release does not know."""
         settings: Any = {key: tuple(value) if isinstance(value, list) else value for key, value in stored.items()}
         kind = Target.kinds.get(settings.pop("kind"))
@@ -153,7 +153,7 @@ class Structure(States):
         return self._only_letters(parse_letters(cell, len(mask), self.name).translate(_COIL_AS_C), mask, "C"), mask
 
     @property
-    def coarser(self) -> "Coarser | None":
+    def coarser(self) -> Coarser | None:
         return _THREE_OF_EIGHT if self.name == SS8.name else None
 
 
@@ -165,7 +165,7 @@ class Coarser:
     fine: str
     letters: str
 
-    @cached
+    @cached_property
     def matrix(self) -> NDArray[np.float32]:
         """The finer probabilities times this are the coarser ones."""
         return np.eye(len(self.target), dtype=np.float32)[self.target.classes(self.letters)]
@@ -173,7 +173,7 @@ class Coarser:
     def reduce(self, labels: str) -> str:
         return labels.translate(self._table)
 
-    @cached
+    @cached_property
     def _table(self) -> dict[int, int]:
         return str.maketrans(self.fine, self.letters)
 
@@ -196,12 +196,12 @@ class Numbers(Target):
     kind = "numbers"
 
     @classmethod
-    def evenly(cls, name: str, low: float, high: float, bins: int) -> "Numbers":
+    def evenly(cls, name: str, low: float, high: float, bins: int) -> Numbers:
         points = np.linspace(low, high, 2 * bins + 1).tolist()
         return cls(name, edges=tuple(points[2:-1:2]), centres=tuple(points[1::2]), limits=(points[0], points[-1]))
 
     @classmethod
-    def fitted(cls, name: str, numbers: NDArray[np.float32], bins: int = 20) -> "Numbers":
+    def fitted(cls, name: str, numbers: NDArray[np.float32], bins: int = 20) -> Numbers:
         """Up to ``bins`` bins that hold about equally many of the numbers, each standing for their mean."""
         edges, centres = fit_bins(numbers, bins)
         if not edges:
@@ -275,7 +275,7 @@ class Angles(Target):
         share = np.divide(here, here - there, out=np.zeros_like(here), where=here * there < 0)
         return ((edge + downhill * share) % self.bins * (360 / self.bins) - 180).astype(np.float32)
 
-    @cached
+    @cached_property
     def _offsets(self) -> NDArray[np.float32]:
         """(bins, edges): the short way round from each bin's centre to each edge, in bins."""
         steps = np.arange(self.bins)

@@ -1,13 +1,13 @@
 """A track is the prediction of one target along a protein."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ssp.core.alphabet import decode
-from ssp.core.cached import cached
 from ssp.core.targets import Target, Values
 
 
@@ -41,7 +41,7 @@ class Track:
     def __len__(self) -> int:
         return len(self.ambiguity)
 
-    def __getitem__(self, residues: slice) -> "Track":
+    def __getitem__(self, residues: slice) -> Track:
         """A copy, so that keeping one protein does not keep its whole batch."""
         decoded = self.decoded and self.decoded[residues]
         return Track(self.target, self.probabilities[residues].copy(), self.ambiguity[residues].copy(), decoded)
@@ -49,20 +49,20 @@ class Track:
     def __repr__(self) -> str:
         return f"<ssp.Track {self.target.name} of {len(self)} residues>"
 
-    @cached
+    @cached_property
     def values(self) -> Values:
         """What the user sees: a string of letters, or an array of numbers."""
         return self.decoded or self.target.values(self.probabilities)
 
-    @cached
-    def coarser(self) -> "Track | None":
+    @cached_property
+    def coarser(self) -> Track | None:
         """Three states from eight. The ambiguity stays that of the eight."""
         if not (coarser := self.target.coarser):
             return None
         decoded = self.decoded and coarser.reduce(self.decoded)
         return Track(coarser.target, self.probabilities @ coarser.matrix, self.ambiguity, decoded)
 
-    @cached
+    @cached_property
     def confidence(self) -> NDArray[np.float32]:
         """The margin between the two highest probabilities, from 0 to 1."""
         ranked = np.sort(self.probabilities, axis=1)
@@ -73,7 +73,7 @@ class Track:
         """``confidence`` as PSIPRED writes it: one digit per residue."""
         return decode(10 * self.confidence, "01234567899")  # a margin of 1 is a 9 too
 
-    @cached
+    @cached_property
     def segments(self) -> list[Segment]:
         """The runs of one letter, in order. A track of numbers has none."""
         if not isinstance(self.values, str):
@@ -83,4 +83,4 @@ class Track:
         starts, ends = bounds[:-1], bounds[1:]
         means = np.add.reduceat(self.confidence, starts) / (ends - starts)
         states = codes[starts].tobytes().decode()
-        return list(map(Segment, states, starts.tolist(), ends.tolist(), means.tolist()))
+        return list(map(Segment, states, starts.tolist(), ends.tolist(), means.tolist(), strict=True))

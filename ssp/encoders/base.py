@@ -3,12 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from ssp.compute.runtime import Runtime
-from ssp.core.cached import cached
 from ssp.core.digest import digest
 from ssp.core.records import fingerprints_of
 from ssp.meta.arrays import Array
@@ -30,7 +30,7 @@ class EncoderSpec:
     # Fingerprints of the chains whose labels it has learned.
     trained_on: np.ndarray = field(default_factory=lambda: fingerprints_of([]), repr=False)
 
-    @cached
+    @cached_property
     def digest(self) -> str:
         """Of all that the features depend on."""
         return digest(self.name, self.revision, self.overlap, self.architecture, self.weights, self.scales)

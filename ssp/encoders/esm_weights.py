@@ -16,6 +16,8 @@ from ssp.storage.files import PathLike
 logger = logging.getLogger(__name__)
 
 _FILE = "model.safetensors"
+# Some sites set a timeout of years, to mean none, and the hub's client overflows on it.
+_LONGEST_WAIT_SECONDS = 86_400
 
 
 class Checkpoint(NamedTuple):
@@ -113,6 +115,7 @@ def _download(checkpoint: Checkpoint) -> Path:
     from huggingface_hub import constants, hf_hub_download
 
     constants.HF_HUB_DISABLE_TELEMETRY = True
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT_SECONDS)
     logger.info("Downloading %s (%d MB) from the Hugging Face hub.", checkpoint.repository, checkpoint.megabytes)
     try:
         # The weights are public, and a stale token of the user's would get a refusal.

@@ -115,10 +115,10 @@ class NetworkEncoder(Encoder):
     def _graph_identity(self) -> str:
         return self.identity
 
-    def _trace(self, net: Any) -> "Symbol":
+    def _trace(self, net: Any) -> Symbol:
         return self.forward(net, net.graph.input(np.int32, "rows", "positions"))
 
-    def _build(self, graph: "Graph") -> list["Symbol"]:
+    def _build(self, graph: Graph) -> list[Symbol]:
         from ssp.compute.int8 import Int8Layers
         from ssp.compute.onnx_layers import OnnxLayers
 
@@ -132,7 +132,7 @@ class NetworkEncoder(Encoder):
 
         traced = []
 
-        def build(graph: "Graph") -> list["Symbol"]:
+        def build(graph: Graph) -> list[Symbol]:
             traced.append(net := CalibratingLayers(self.weights(), graph))
             self._trace(net)
             return net.sources

@@ -1,7 +1,6 @@
 """Intervals, from resampling whole families of chains."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +13,7 @@ RESAMPLES = 2000
 
 _RESAMPLES_AT_ONCE = 50
 
-Interval: TypeAlias = tuple[float, float]
+type Interval = tuple[float, float]
 
 
 def families(chains: Sequence[Chain]) -> NDArray[np.intp]:

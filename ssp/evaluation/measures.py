@@ -1,7 +1,7 @@
 """What is counted of one target, by its kind: letters, two classes, numbers or angles."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +23,7 @@ CALIBRATION_BINS = 15
 
 _BATCH_RESIDUES = 100_000
 
-AnyTrack: TypeAlias = Track | StatedTrack
+type AnyTrack = Track | StatedTrack
 
 
 class Pair(NamedTuple):
@@ -103,7 +103,7 @@ class Measures:
             tallies["ambiguity"] = batch.mean(ambiguity)
         self._parts.append(tallies)
 
-    def _of_numbers(self, batch: "_Batch") -> dict[str, Tally]:
+    def _of_numbers(self, batch: _Batch) -> dict[str, Tally]:
         error = batch.predicted.astype(float) - batch.observed
         if self._circular:
             return {"mae": batch.mean(np.abs((error + 180) % 360 - 180))}
@@ -114,7 +114,7 @@ class Measures:
             "mean_error": batch.mean(error),
         }
 
-    def _of_letters(self, batch: "_Batch", probabilities: NDArray | None) -> dict[str, Tally]:
+    def _of_letters(self, batch: _Batch, probabilities: NDArray | None) -> dict[str, Tally]:
         observed, predicted = batch.codes(batch.observed, self.letters), batch.codes(batch.predicted, self.letters)
         shape = len(batch.pairs), len(self.letters)
         overlap = segment_overlap(observed, predicted, batch.chain, batch.breaks, shape)
@@ -165,7 +165,7 @@ class _Batch:
         codes = encode(text, letters).astype(np.intp)
         if codes[first := codes.argmax()] == len(letters):
             raise InputError(
-                f"chain {self.pairs[self.chain[first]].chain.id!r} has the label {text[first]!r}, "
+                f"chain {self.pairs[int(self.chain[first])].chain.id!r} has the label {text[first]!r}, "
                 f"but the model's labels are {', '.join(letters)}"
             )
         return codes

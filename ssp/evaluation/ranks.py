@@ -33,7 +33,9 @@ class RankTally(Tally):
 
     def by_chain(self) -> Floats:
         cuts = np.flatnonzero(np.diff(self.chain)) + 1
-        return np.fromiter(map(self.exact, np.split(self.observed, cuts), np.split(self.predicted, cuts)), float)
+        return np.fromiter(
+            map(self.exact, np.split(self.observed, cuts), np.split(self.predicted, cuts), strict=True), float
+        )
 
     def reweighted(self, weights: Floats) -> Floats:
         both = super().reweighted(np.vstack([np.ones(weights.shape[1]), weights]))

@@ -94,4 +94,4 @@ def _range(interval: Interval | None, decimals: int) -> str:
 def _table(rows: list[list[str]]) -> str:
     """The first column flush left, the others flush right."""
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return "\n".join("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows)
+    return "\n".join("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths, strict=True)]) for row in rows)

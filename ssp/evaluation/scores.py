@@ -103,7 +103,7 @@ class Scores:
     classes8: dict[str, ClassScores] | None = field(default=None, repr=False)
     confusion: dict[str, dict[str, int]] = field(default_factory=dict, repr=False)
     confusion8: dict[str, dict[str, int]] | None = field(default=None, repr=False)
-    targets: dict[str, "Scores"] = field(default_factory=dict, repr=False)
+    targets: dict[str, Scores] = field(default_factory=dict, repr=False)
 
     def __getattr__(self, name: str) -> Any:
         if name not in FIGURES:
@@ -113,7 +113,7 @@ class Scores:
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *FIGURES]
 
-    def __getitem__(self, target: str) -> "Scores":
+    def __getitem__(self, target: str) -> Scores:
         for scores in self.by_prefix().values():
             if target in scores._evidence.targets:
                 return scores
@@ -122,11 +122,11 @@ class Scores:
     def __contains__(self, target: str) -> bool:
         return any(target in scores._evidence.targets for scores in self.by_prefix().values())
 
-    def by_prefix(self) -> dict[str, "Scores"]:
+    def by_prefix(self) -> dict[str, Scores]:
         """Each target's scores, under what precedes its figures' names in a flat list, as in ``rsa.pearson``."""
         return {"": self} | {f"{name}.": scores for name, scores in self.targets.items()}
 
-    def described(self, **facts: Any) -> "Scores":
+    def described(self, **facts: Any) -> Scores:
         """A copy with these facts about the predictor, which hold for every target."""
         return replace(self, targets={name: replace(each, **facts) for name, each in self.targets.items()}, **facts)
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def evaluate(
-    model: "Model", chains: Iterable[Chain], *, training_set: Iterable[Chain | Protein] | None = None, seed: int = 0
+    model: Model, chains: Iterable[Chain], *, training_set: Iterable[Chain | Protein] | None = None, seed: int = 0
 ) -> Scores:
     """Predict labelled chains, and score every target that the model and the chains share.
 
@@ -99,7 +99,7 @@ def scorable_chains(chains: Iterable[Chain]) -> list[Chain]:
 
 
 def count_trained_on(
-    model: "Model", chains: Sequence[Chain], training_set: Iterable[Chain | Protein] | None
+    model: Model, chains: Sequence[Chain], training_set: Iterable[Chain | Protein] | None
 ) -> int | None:
     """None if neither the model's fingerprints nor a training set can tell."""
     seen = [model.has_seen(chain.sequence) for chain in chains]

@@ -5,7 +5,6 @@ import random
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TypeVar
 
 from ssp.core.errors import InputError
 from ssp.core.records import Chain, Protein
@@ -15,11 +14,8 @@ from ssp.homology.near_copies import with_near_copy
 
 logger = logging.getLogger(__name__)
 
-Member = TypeVar("Member", bound=Chain)
-Sequenced = TypeVar("Sequenced", bound=Chain | Protein)
 
-
-def cluster_chains(chains: Iterable[Member], *, threads: int | None = None) -> list[Member]:
+def cluster_chains[Member: Chain](chains: Iterable[Member], *, threads: int | None = None) -> list[Member]:
     """The chains with ``cluster`` set to the name of their family: ``c1``, ``c2`` and so on.
 
     Parameters
@@ -44,7 +40,7 @@ def cluster_chains(chains: Iterable[Member], *, threads: int | None = None) -> l
     return [replace(chain, cluster=clusters[chain.sequence]) for chain in chains]
 
 
-def split_chains(
+def split_chains[Member: Chain](
     chains: Iterable[Member], *, test_fraction: float = 0.2, seed: int = 0, threads: int | None = None
 ) -> tuple[list[Member], list[Member]]:
     """A training part and a test part of whole clusters, which are computed unless every chain has one.
@@ -81,7 +77,7 @@ def split_chains(
     return train, test
 
 
-def remove_homologues(
+def remove_homologues[Sequenced: Chain | Protein](
     chains: Iterable[Sequenced], reference: Iterable[Chain | Protein], *, threads: int | None = None
 ) -> list[Sequenced]:
     """The chains that are related to nothing in ``reference``, whichever of the two is the query.

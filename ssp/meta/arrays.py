@@ -1,12 +1,12 @@
 """Lets one formula serve NumPy arrays, torch tensors, and arrays that name a ``namespace`` of their own."""
 
 import sys
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 # A NumPy array or a torch tensor. The two share no type that a checker can use.
-Array: TypeAlias = Any
+type Array = Any
 
 # A tuple, since torch.compile cannot trace a union of types.
 _NOT_TENSORS = (np.ndarray, np.generic, float, int)

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, Self, TypeAlias, dataclass_transform
+from typing import Any, Self, dataclass_transform
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -27,7 +27,7 @@ from ssp.meta.deviances import Deviance, as_deviance
 
 Seed = int | np.random.RandomState | None
 # Finite numbers of shape (rows, features); or, for members that judge their own inputs, any array or data frame.
-Inputs: TypeAlias = Any
+type Inputs = Any
 
 MAX_CLASSES = 1000  # memory grows as members × rows × classes
 _ROWS_PER_PASS = 2048  # bounds the memory that members × rows × units take
@@ -83,7 +83,7 @@ class Problem:
     def best_constant(self) -> Floats:
         return self.deviance.move_inside(self.deviance.average_target(self.targets), self.margin)
 
-    def subset(self, rows: np.ndarray) -> "Problem":
+    def subset(self, rows: np.ndarray) -> Problem:
         labels = None if self.labels is None else self.labels[rows]
         return Problem(
             take_rows(self.inputs, rows), self.targets[rows], self.deviance, self.y[rows], self.weights[rows], labels

@@ -1,7 +1,7 @@
 """Refusals of bad settings and arrays, worded once."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,10 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 from ssp.core.errors import InputError
 
 Floats = NDArray[np.float64]
-Option = TypeVar("Option")
 
 
-def choose(setting: str, name: Any, options: Mapping[str, Option]) -> Option:
+def choose[Option](setting: str, name: Any, options: Mapping[str, Option]) -> Option:
     if not isinstance(name, str) or name not in options:
         raise InputError(f"{setting} must be one of {', '.join(map(repr, options))}; got {name!r}")
     return options[name]

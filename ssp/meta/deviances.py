@@ -99,7 +99,7 @@ class Deviance(ABC):
         probabilities = exp(log_probabilities)
         return member_mean(self.per_row(self.pool(probabilities), probabilities))
 
-    def transposed(self) -> "Deviance":
+    def transposed(self) -> Deviance:
         return Transposed(self)
 
     def check_targets(self, targets: ArrayLike) -> Floats:

@@ -67,7 +67,7 @@ class Ensemble(Estimator):
 
     def _assemble(self, problem: Problem, members: Members, weights: ArrayLike, rule: Rule) -> None:
         self.members_ = members
-        self.weights_ = np.divide(weights, np.sum(weights))
+        self.weights_ = np.divide(weights, np.asarray(weights).sum())
         self._rule = rule
         self._deviance = problem.deviance
 

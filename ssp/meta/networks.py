@@ -58,7 +58,7 @@ class Network(Parameters):
     weight_decay: float = 2.0
     device: str = "cpu"
 
-    def layers(self, problem: Problem) -> "Layers":
+    def layers(self, problem: Problem) -> Layers:
         n_inputs, n_outputs = problem.inputs.shape[1], problem.targets.shape[1]
         width = max(16, min(max(n_inputs, 4 * n_outputs), isqrt(len(problem)), 64))
         hidden = (width, width) if self.hidden is None else self.hidden
@@ -139,7 +139,7 @@ class Scaling:
     deviance: Deviance
 
     @classmethod
-    def of(cls, problem: Problem) -> "Scaling":
+    def of(cls, problem: Problem) -> Scaling:
         scaler = StandardScaler().fit(problem.inputs)
         to_raw = problem.deviance.output.forward
         constant = problem.best_constant

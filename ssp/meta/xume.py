@@ -32,7 +32,7 @@ class _Mixture:
     factors: Floats  # Cholesky factors of the covariances; the leading block is that of the inputs alone
 
     @classmethod
-    def maximise(cls, rows: Floats, responsibilities: Floats, ridge: float) -> "_Mixture":
+    def maximise(cls, rows: Floats, responsibilities: Floats, ridge: float) -> _Mixture:
         totals = responsibilities.sum(axis=0) + 1e-10
         shares = (responsibilities / totals).T
         means = shares @ rows

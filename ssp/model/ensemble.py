@@ -43,10 +43,10 @@ class Ensemble:
     def members(self) -> int:
         return len(self.weights["output"])
 
-    def converted(self, convert: Callable[[Array], Array]) -> "Ensemble":
+    def converted(self, convert: Callable[[Array], Array]) -> Ensemble:
         return replace(self, weights={name: convert(array) for name, array in self.weights.items()})
 
-    def member(self, index: int) -> "Ensemble":
+    def member(self, index: int) -> Ensemble:
         return self.converted(lambda array: array[index : index + 1])
 
     def log_probabilities(self, features: Array, present: Array) -> list[Array]:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _INSERTION = re.compile("[a-z]+")
 
 
-def predict_rows(model: "Model", *alignments: Alignment | Iterable[Any]) -> Iterator[Prediction]:
+def predict_rows(model: Model, *alignments: Alignment | Iterable[Any]) -> Iterator[Prediction]:
     """Predict each row by itself, lazily and in order. ``stockholm`` and ``fasta`` write them in their columns.
 
     Parameters
@@ -40,7 +40,7 @@ def predict_rows(model: "Model", *alignments: Alignment | Iterable[Any]) -> Iter
     return rows_of_each(model, alignments)
 
 
-def rows_of_each(model: "Model", alignments: Iterable[Alignment | Iterable[Any]]) -> Iterator[Prediction]:
+def rows_of_each(model: Model, alignments: Iterable[Alignment | Iterable[Any]]) -> Iterator[Prediction]:
     waiting: deque[AlignedRow] = deque()
 
     def proteins() -> Iterator[Protein]:

@@ -4,13 +4,13 @@ docs/architecture.md has the schema. Its keys are spelled out here, so that rena
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from ssp.core.cached import cached
 from ssp.core.digest import digest
 from ssp.core.errors import InputError
 from ssp.core.grammars import GRAMMARS
@@ -53,7 +53,7 @@ class ModelContents:
             target for ensemble in self.ensembles if ensemble.decoded for target in ensemble.targets
         } & GRAMMARS.keys()
 
-    @cached
+    @cached_property
     def digest(self) -> str:
         """Of all that predictions depend on, whatever the file's name or format."""
         return digest(self.encoder.digest, [(_about_ensemble(each), each.weights) for each in self.ensembles])

@@ -50,7 +50,7 @@ class Model(LoadedModel):
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self.name, self.contents, self.runtime, self.executor)
 
-    def only(self, *names: str) -> "Model":
+    def only(self, *names: str) -> Model:
         """A quicker model, without the ensembles that predict none of these targets. The results stay the same.
 
         Examples

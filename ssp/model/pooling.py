@@ -58,7 +58,7 @@ class _Votes(NamedTuple):
         return log_opinion_pool(np.log(np.maximum(self.by_column(opinions), _TINY)), self.weights)
 
 
-def predict_alignment(model: "Model", alignment: Alignment | Iterable[Any]) -> Prediction:
+def predict_alignment(model: Model, alignment: Alignment | Iterable[Any]) -> Prediction:
     """Predict an alignment's first sequence, as the logarithmic opinion pool (7.1) of a diverse subset.
 
     Parameters
@@ -83,7 +83,7 @@ def predict_alignment(model: "Model", alignment: Alignment | Iterable[Any]) -> P
     return prediction
 
 
-def predict_alignments(model: "Model", alignments: Iterable[Alignment | Iterable[Any]]) -> Iterator[Prediction]:
+def predict_alignments(model: Model, alignments: Iterable[Alignment | Iterable[Any]]) -> Iterator[Prediction]:
     """:func:`predict_alignment` of each, lazily and in order. They share batches, which keeps every worker busy.
 
     Examples
@@ -116,7 +116,7 @@ def _select(alignment: Alignment) -> _Selection:
     if len(unrelated := np.flatnonzero(~related)):
         warnings.warn(
             f"alignment of {quoted(alignment.rows[0].id)}: no vote for {len(unrelated):,} of {len(columns):,} rows, "
-            f"which look like no homologue of the query; the first is {quoted(alignment.rows[unrelated[0]].id)}",
+            f"which look like no homologue of the query; the first is {quoted(alignment.rows[int(unrelated[0])].id)}",
             InputWarning,
             stacklevel=2,
         )

@@ -50,7 +50,7 @@ class Predictor:
         rows[places] = np.arange(len(places))
         predict = self._predict_in_torch if self.encoder.on_torch else self._predict_in_stretches
         results = [result.take(places - FLANK, axis=0) for result in predict(features, rows, present)]
-        return list(map(Track, self.contents.targets, results[::2], results[1::2]))
+        return list(map(Track, self.contents.targets, results[::2], results[1::2], strict=True))
 
     def _predict_in_torch(self, *inputs: Array) -> list[np.ndarray]:
         features, rows, present = map(self._tensor, inputs)
@@ -66,7 +66,7 @@ class Predictor:
         parts = [self._engine.run(features.take(rows[span], axis=0), present[span]) for span in spans]
         return list(map(np.concatenate, zip(*parts, strict=True)))
 
-    def _build(self, graph: "Graph") -> list["Symbol"]:
+    def _build(self, graph: Graph) -> list[Symbol]:
         features = graph.input(np.float32, "span", self.encoder.width)
         return _predict(self.contents.ensembles, features, graph.input(np.float32, "span"))
 

@@ -219,9 +219,9 @@ def _clustal(lines: NumberedLines, name: str) -> Iterator[Records]:
         for index, alignment in enumerate(iter(ClustalIterator(handle).__next__, None)):
             rows = [Row(record.id, str(record.seq)) for record in alignment]
             yield Records(rows, first_block[index], may_be_a3m=False)
-    except (InputError, UnicodeDecodeError):
+    except InputError, UnicodeDecodeError:
         raise
-    except (ValueError, AssertionError, IndexError):
+    except ValueError, AssertionError, IndexError:
         raise InputError(
             f"{name}, line {handle.number}: every block of a Clustal alignment has the same rows, "
             "in one order and of one width; is the file cut short?"

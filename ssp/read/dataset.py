@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
 from ssp.core.cell_text import own_mask
 from ssp.core.errors import InputError, InputWarning
@@ -16,7 +15,7 @@ from ssp.read.residues import check_sequence, only_letters
 from ssp.read.table import Row, column_name, table_lines
 from ssp.storage.files import PathLike, display_name
 
-Wanted: TypeAlias = str | Target
+type Wanted = str | Target
 
 _STRUCTURE = {target.name: target for target in (SS8, SS3)}
 _NOT_LABELS = ("id", "sequence", "mask", "cluster")

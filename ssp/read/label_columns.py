@@ -3,11 +3,11 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ssp.core.alphabet import encode
-from ssp.core.cached import cached
 from ssp.core.cell_text import IMPORT_AS_TEXT, UNKNOWN, lists_numbers, own_mask, parse_letters
 from ssp.core.errors import InputError, InputWarning
 from ssp.core.known_targets import ANGLE_MARK, DISORDER, MEMBRANE, known_target
@@ -79,11 +79,11 @@ class LabelColumn:
     def _file(self) -> str:
         return self.rows[0].file
 
-    @cached
+    @cached_property
     def _has_numbers(self) -> bool:
         return any(lists_numbers(cell, length) for length, cell in self._texts())
 
-    @cached
+    @cached_property
     def _letters(self) -> set[str]:
         """The visible characters at the residues that count."""
         seen = np.zeros(128, bool)
@@ -103,12 +103,12 @@ class LabelColumn:
         masks = self._masks if masked and self._mask_column else ("1" * length for length in self.lengths)
         return zip(self.rows, (cell for _, cell in self._texts()), masks, strict=True)
 
-    @cached
+    @cached_property
     def _mask_column(self) -> str:
         filled = (name for name in (own_mask(self.column), "mask") if any(row.text(name) for row in self.rows))
         return next(filled, "")
 
-    @cached
+    @cached_property
     def _masks(self) -> list[str]:
         masks = [self._read_mask(row, length) for row, length in zip(self.rows, self.lengths, strict=True)]
         # A spreadsheet that takes a mask for a number keeps 15 digits, and can write zeros for the rest.

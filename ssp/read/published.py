@@ -58,7 +58,7 @@ def _use_netsurfp_masks(row: Row, length: int) -> None:
         masks = [
             parse_letters(row.cells[name], length, name) for name in ("disorder", "cb513_mask") if name in row.cells
         ]
-    both = "".join(map(min, masks[0], masks[-1]))
+    both = "".join(map(min, masks[0], masks[-1], strict=True))
     row.cells.setdefault("mask", both)
     row.cells["disorder"] = masks[0].translate(_FLIP)
     row.cells["disorder_mask"] = masks[1] if len(masks) > 1 else "1" * length

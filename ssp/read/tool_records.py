@@ -110,7 +110,7 @@ def _probabilities(columns: Sequence[Any], length: int, zero: float) -> NDArray[
     """PSIPRED's scores need not sum to 1."""
     try:
         scores = np.array(columns, float).T
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         scores = np.empty(0)
     if scores.shape != (length, len(columns)):
         raise InputError("its probabilities are not one number for each residue and state")

@@ -37,7 +37,7 @@ def read_jsonl(lines: Iterable[str], name: str) -> Iterator[Record]:
         try:
             if line.strip():
                 yield _json_record(where, orjson.loads(line))
-        except (ValueError, KeyError, TypeError, AttributeError):
+        except ValueError, KeyError, TypeError, AttributeError:
             raise InputError(f"{where}: not a prediction in ssp's jsonl, which has one object on each line") from None
 
 

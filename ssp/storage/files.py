@@ -8,13 +8,13 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, TextIO, TypeAlias
+from typing import Any, TextIO
 
 from ssp.core.errors import InputError
 from ssp.storage.devices import OutputFile, is_stream, naming_write_errors
 from ssp.storage.staging import open_stages, stage_for
 
-PathLike: TypeAlias = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 # xopen is slow to import, so it is called only for a file that starts with one of these.
 _COMPRESSED = re.compile(rb"(?P<gz>\x1f\x8b)|(?P<bz2>BZh[1-9]1)|(?P<xz>\xfd7zXZ)|(?P<zst>\x28\xb5\x2f\xfd)")
@@ -150,7 +150,7 @@ def _decompressing(data: io.BufferedReader, compression: str, name: str) -> Call
     def readinto(buffer: Any) -> int:
         try:
             return int(plain.readinto1(buffer))
-        except (InputError, MemoryError):
+        except InputError, MemoryError:
             raise
         except Exception as error:  # each codec has errors of its own
             format = {"gz": "gzip", "bz2": "bzip2", "zst": "zstd"}.get(compression, compression)

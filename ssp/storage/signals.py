@@ -6,12 +6,11 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import CodeType, FrameType
-from typing import Any, TypeVar
+from typing import Any
 
 STOP_SIGNALS = tuple(getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name))
 
 _RETRY_SECONDS = 0.01
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def _handlers() -> dict[int, Any]:
@@ -50,7 +49,7 @@ class _CallbackShield:
         self._handlers: dict[int, Any] = {}
         self._waiting: list[int] = []
 
-    def callback(self, function: _Function) -> _Function:
+    def callback[Function: Callable[..., Any]](self, function: Function) -> Function:
         """Marks a function that C calls."""
         self._callbacks.add(function.__code__)
         return function

@@ -13,7 +13,7 @@ from ssp.storage.devices import OutputFile, is_stream
 from ssp.storage.signals import signals_held
 
 _SYNCING_THREADS = 16
-_open_stages: ContextVar[tuple["Stage", ...]] = ContextVar("open_stages", default=())
+_open_stages: ContextVar[tuple[Stage, ...]] = ContextVar("open_stages", default=())
 _mark = ContextVar("what the names of this run's scratch files start with", default="")
 
 

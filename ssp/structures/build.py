@@ -84,7 +84,7 @@ def build_dataset(
     return _best_of_each_sequence(chains) if unique else chains
 
 
-def _label_files(files: list[Path], min_plddt: float, threads: int | None) -> Generator[LabelledFile, None, None]:
+def _label_files(files: list[Path], min_plddt: float, threads: int | None) -> Generator[LabelledFile]:
     # Threads are enough, because most of the time passes in mkdssp.
     with (
         program_threads(threads or usable_cores()) as pool,

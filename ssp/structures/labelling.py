@@ -59,7 +59,7 @@ def observed_labels(chain: PlacedChain, min_plddt: float = 0) -> tuple[Labels, .
     states = "".join((residue and residue.state) or "C" for residue in chain.residues)
     return (
         Labels(SS8, states, _mask(residues)),
-        _numbers(RSA, list(map(_relative_area, residues, chain.sequence))),
+        _numbers(RSA, list(map(_relative_area, residues, chain.sequence, strict=True))),
         _numbers(PHI, [residue.phi if residue else None for residue in residues]),
         _numbers(PSI, [residue.psi if residue else None for residue in residues]),
     )

@@ -26,7 +26,7 @@ def read_structures(path: PathLike, *more: PathLike, skip_invalid: bool = False)
     return read_files([path, *more], Checker(skip_invalid, observe=observe))
 
 
-def observe(chains: Sequence["PlacedChain"], file: str) -> None:
+def observe(chains: Sequence[PlacedChain], file: str) -> None:
     """A prediction is worth having without the observed states, so a failure is only a warning."""
     from ssp.structures.mkdssp import assign_states
 

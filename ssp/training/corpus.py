@@ -39,13 +39,13 @@ class Batch(NamedTuple):
     labels: Tensor
     folds: Tensor
 
-    def split(self, residues: int) -> list["Batch"]:
+    def split(self, residues: int) -> list[Batch]:
         """Parts of whole stretches, with about this many residues each."""
         length = len(self.folds) // len(self.features)
         stretches = max(1, residues // length)
         flanked = (each.split(stretches) for each in (self.features, self.present))
         flat = (each.split(stretches * length, dim=-1) for each in (self.labels, self.folds))
-        return list(map(Batch, *flanked, *flat))
+        return list(map(Batch, *flanked, *flat, strict=True))
 
 
 def labelled_pieces(chain: Chain, targets: Sequence[Target], fold: int, overlap: int) -> Iterator[Piece]:
@@ -122,4 +122,4 @@ class Corpus:
             return
         for chosen in np.array_split(rng.permutation(len(self.pieces)), 2 * self._shards):
             # Half-size shards, because the caller still holds one while the next is read.
-            yield Shard([self.pieces[index] for index in chosen], self._features)
+            yield Shard([self.pieces[index] for index in chosen.tolist()], self._features)

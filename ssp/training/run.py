@@ -150,10 +150,10 @@ def _report(kept: Epoch, lower_bound: list[str]) -> None:
 
 def _sample(pieces: Sequence[Piece], residues: int, seed: int) -> list[Piece]:
     """Random pieces with about this many scored residues, in their order and with their folds."""
-    order = np.random.default_rng(seed).permutation(len(pieces))
+    order = np.random.default_rng(seed).permutation(len(pieces)).tolist()
     enough = np.cumsum([pieces[index].scored for index in order]).searchsorted(residues) + 1
     one_of_each_fold = {piece.fold: index for index, piece in enumerate(pieces) if piece.scored}
-    return [pieces[index] for index in sorted({*order[:enough].tolist(), *one_of_each_fold.values()})]
+    return [pieces[index] for index in sorted({*order[:enough], *one_of_each_fold.values()})]
 
 
 def _random_weights(recipe: Recipe, width: int, classes: int) -> dict[str, np.ndarray]:

@@ -131,7 +131,7 @@ class Trainer:
     def _errors(self, ensemble: Ensemble, batch: Batch) -> Tensor:
         """(targets, members, residues). Where a residue is unscored, the error means nothing."""
         opinions = self._opinions(ensemble, batch)
-        return torch.stack(list(map(self.method.error.of_classes, batch.labels.clamp_min(0), opinions)))
+        return torch.stack(list(map(self.method.error.of_classes, batch.labels.clamp_min(0), opinions, strict=True)))
 
     def _ambiguities(self, batch: Batch) -> Tensor:
         """(targets, residues)"""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
-from typing import TypeAlias
 
 from ssp.core.cell_text import own_mask
 from ssp.core.errors import InputError
@@ -14,7 +13,7 @@ from ssp.write.cells import as_text
 from ssp.write.table import write_table
 
 # A heading and its cells, which are made only as they are written.
-Column: TypeAlias = tuple[str, Iterable[str]]
+type Column = tuple[str, Iterable[str]]
 
 
 def write_dataset(chains: Iterable[Chain], path: PathLike) -> None:

@@ -50,7 +50,7 @@ def write_embeddings(embeddings: Iterable[Embedded], path: PathLike, inputs: Ite
             append_rows(file, "sequence", np.frombuffer("".join(each.sequence for each in batch).encode(), "S1"))
             append_rows(file, "features", np.concatenate([each.features for each in batch]))
             file.raise_if_failed()
-            residues = ends[-1]
+            residues = int(ends[-1])
         if not origin:
             raise InputError("there are no proteins to write")
 

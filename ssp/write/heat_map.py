@@ -67,10 +67,11 @@ def _figure(rows: Sequence[Substitution]) -> Any:
     ]
     step = _ABOVE + len(_MUTANTS) + _BELOW
     size = np.array([_LEFT + max(len(panels[0][0]), _KEY_WIDTH) + _RIGHT, len(panels) * step + _KEY_HEIGHT])
-    figure = Figure(figsize=tuple(size * _CELL_INCHES))
+    figure = Figure(figsize=(size[0] * _CELL_INCHES, size[1] * _CELL_INCHES))
 
     def axes_at(top: int, width: int, height: int) -> Any:
-        return figure.add_axes((*((_LEFT, size[1] - top - height) / size), *((width, height) / size)))
+        box = np.array([(_LEFT, size[1] - top - height), (width, height)]) / size
+        return figure.add_axes(tuple(box.ravel().tolist()))
 
     scale = max(_LEAST_SCALE, *(abs(getattr(row, state)) for row in rows for state in _STATES))
     for number, (shown, state) in enumerate(panels):

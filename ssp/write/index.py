@@ -8,7 +8,7 @@ from collections import defaultdict, deque
 from collections.abc import Collection, Mapping
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from ssp.core.errors import InputError
 from ssp.storage.files import text_writer
@@ -39,11 +39,11 @@ class Identity(NamedTuple):
     sequence_hash: str
 
     @classmethod
-    def of(cls, id: str, sequence: str) -> "Identity":
+    def of(cls, id: str, sequence: str) -> Identity:
         return cls(id, hashlib.sha256(sequence.encode()).hexdigest()[:16])
 
 
-Index: TypeAlias = Mapping[str, Collection[Identity]]
+type Index = Mapping[str, Collection[Identity]]
 
 
 def read_index(folder: Path) -> Index:

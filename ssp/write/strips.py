@@ -68,7 +68,7 @@ def _strip(style: Style, prediction: Prediction) -> Strip:
     is_angle = isinstance(prediction.tracks[style.name].target, Angles)
     colours = _ramp(_ROUND_THE_CIRCLE if is_angle else _LOW_TO_HIGH, len(LEVELS))
     ranges = [f"{low:.4g} to {high:.4g}" for low, high in pairwise(edges)]
-    keys = dict(zip(LEVELS, map(Key, ranges, colours), strict=True))
+    keys = dict(zip(LEVELS, map(Key, ranges, colours, strict=True), strict=True))
     return Strip(style.name, digits.translate(dict(enumerate(LEVELS, ord("0")))), keys, style.span)
 
 

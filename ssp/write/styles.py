@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import cycle
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from ssp.core.targets import SS3, SS8, States, Target
 
 PROBABILITY_PLACES = 4
 
-Shape: TypeAlias = Literal["helix", "arrow", "line", "box"]
+type Shape = Literal["helix", "arrow", "line", "box"]
 
 
 class StateStyle(NamedTuple):
@@ -260,7 +260,7 @@ class Layout:
         return [style for style in self.further if style.letters or not (style.netsurfp and self.offers(SS3.name))]
 
     @classmethod
-    def of(cls, prediction: Prediction) -> "Layout":
+    def of(cls, prediction: Prediction) -> Layout:
         return cls(track.target for track in prediction.predicted)
 
     def offers(self, need: str) -> bool:

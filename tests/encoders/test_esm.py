@@ -1,5 +1,7 @@
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +25,9 @@ PUBLISHED = {"pretrained_model_name_or_path": SMALLEST.repository, "revision": S
 
 @pytest.fixture(scope="module")
 def reference(esm_folder):
-    return transformers.EsmForMaskedLM.from_pretrained(**PUBLISHED)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 300)  # the client overflows on some sites' settings
+        yield transformers.EsmForMaskedLM.from_pretrained(**PUBLISHED)
 
 
 def encoder(precision="float32", **options):
@@ -101,6 +105,16 @@ def test_a_download_sends_no_token_and_a_proxys_refusal_is_named(monkeypatch, tm
     monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
     with pytest.raises(ssp.SetupError, match="407 Proxy"):
         find_weights(SMALLEST, None)
+
+
+def test_a_download_survives_a_timeout_of_years(tmp_path):
+    environment = os.environ | {
+        "HF_HUB_ETAG_TIMEOUT": "2000000000",
+        "HF_HUB_CACHE": str(tmp_path),
+        "SSP_ESM_FOLDER": "",
+    }
+    subprocess.run([sys.executable, "-m", "ssp", "models", "--fetch", "esm2-8m"], env=environment, check=True)
+    assert list(tmp_path.rglob("model.safetensors"))
 
 
 def test_the_true_weights_are_taken_however_they_were_saved(reference, tmp_path):

@@ -40,7 +40,7 @@ def predicted(ensemble, features, lengths):
     laid_out, present = np.ones((size, features.shape[1])), np.zeros(size)
     laid_out[places], present[places] = features, 1
     results = [result[places - FLANK] for result in ensemble.predict(laid_out, present)]
-    return list(map(ssp.Track, ensemble.targets, results[::2], results[1::2]))
+    return list(map(ssp.Track, ensemble.targets, results[::2], results[1::2], strict=True))
 
 
 def random_weights(dtype):

@@ -3,7 +3,7 @@
 import warnings
 from collections import Counter
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 from ssp.core.errors import InputError, InputWarning
 from ssp.core.records import Protein
@@ -14,7 +14,7 @@ _REMEMBERED_IDS = 100_000
 _REPEATS_LISTED = 10
 
 # Assigns states to the placed chains of a structure, given with its file's name.
-Observer: TypeAlias = Callable[[list[Any], str], None]
+type Observer = Callable[[list[Any], str], None]
 
 
 def warn(message: str) -> None:

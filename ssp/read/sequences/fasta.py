@@ -127,7 +127,7 @@ def _pir(line: int, header: str, body: list[str], checker: Checker) -> Protein |
         return None
     try:
         record = SeqIO.read(io.StringIO("".join([f">{header}\n", *body[:1], *residues])), "pir")
-    except (ValueError, IndexError):
+    except ValueError, IndexError:
         checker.refuse(line, identifier, "a PIR record has a line of description, and then a sequence that ends in '*'")
         return None
     identifier = (*record.id.split(), "")[0]

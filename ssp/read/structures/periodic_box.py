@@ -51,8 +51,8 @@ def _gather(molecules: list[list[Residue]], box: gemmi.UnitCell) -> None:
     for molecule in molecules:
         points = np.array([point for residue in molecule for point in residue.atoms.values()]).reshape(-1, 3)
         if count and len(points):
-            centre = tuple(points.mean(axis=0))
-            shift = np.subtract(_nearest_image(centre, tuple(total / count), box), centre)
+            centre, anchor = np.array([points.mean(axis=0), total / count]).tolist()
+            shift = np.array(_nearest_image(centre, anchor, box)) - centre
             _move(molecule, shift)
             points += shift
         total, count = total + points.sum(axis=0), count + len(points)

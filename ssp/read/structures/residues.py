@@ -65,7 +65,7 @@ class Residue:
             _SIDE_CHAIN_ATOMS.get(letter, 0) for letter in self.letters
         )
 
-    def is_bonded_to(self, following: "Residue") -> bool:
+    def is_bonded_to(self, following: Residue) -> bool:
         carbon, nitrogen = self.atoms.get("C"), following.atoms.get("N")
         return bool(carbon and nitrogen and math.dist(carbon, nitrogen) <= LONGEST_PEPTIDE_BOND)
 

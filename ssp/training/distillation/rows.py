@@ -24,7 +24,7 @@ class Rows(NamedTuple):
     chains: Tensor  # (rows, ROW): a positive number for each chain of a row, 0 between them
     targets: Tensor  # (rows, ROW, the teacher's width)
 
-    def select(self, chosen: Tensor, shift: int) -> "Rows":
+    def select(self, chosen: Tensor, shift: int) -> Rows:
         """These rows, moved along so that residues fall into other groups."""
         return Rows(*(column[chosen].roll(shift, dims=1) for column in self))
 
@@ -74,6 +74,7 @@ def _mix_in(labelled: Sequence[Piece], start_of: Mapping[str, int], probabilitie
     for labels, target in zip(np.concatenate([piece.labels for piece in labelled], axis=1), probabilities, strict=True):
         scored = np.flatnonzero(labels != UNSCORED)
         # A sequence that is labelled twice takes its first labels.
-        where, first = np.unique(places[scored], return_index=True)
+        distinct, first = np.unique(places[scored], return_index=True)
+        where = torch.from_numpy(distinct)
         target[where] *= 1 - _LABEL_SHARE
         target[where, labels[scored[first]]] += _LABEL_SHARE

@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 from itertools import groupby
-from typing import TypeAlias
 
 from ssp.core.prediction import Prediction
 from ssp.write.drawing.columns import Letters
@@ -11,7 +10,7 @@ from ssp.write.drawing.style import BLOCK, CELL, COLUMNS, INK, faded, strength, 
 from ssp.write.styles import Style
 
 # Runs that follow one another along the chain: the number of residues, and SVG with its origin at the first.
-Ribbon: TypeAlias = list[tuple[int, str]]
+type Ribbon = list[tuple[int, str]]
 
 BAND_HEIGHT = 44
 _BAND_STRENGTH = 0.45

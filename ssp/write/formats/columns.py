@@ -5,12 +5,11 @@ A field is a byte array of shape (residues, width). NUL bytes pad it, and vanish
 
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Field: TypeAlias = NDArray[np.uint8]
+type Field = NDArray[np.uint8]
 
 # Numbers are looked up in a table, and only those of more digits are formatted one by one.
 _TABLED_DIGITS = 5

@@ -31,11 +31,11 @@ class Format(NamedTuple):
     holds: Literal["all", "first", "brief"] = "all"
     options: tuple[tuple[str, str], ...] = ()
 
-    def given(self, **values: str) -> "Format":
+    def given(self, **values: str) -> Format:
         """With the values of those options that it takes."""
         return self._replace(options=tuple((name, values.get(name, value)) for name, value in self.options))
 
-    def open(self, out: Any) -> "Writer":
+    def open(self, out: Any) -> Writer:
         return pkgutil.resolve_name(f"ssp.write.formats.{self.writer}")(out, **dict(self.options))
 
 

@@ -1,15 +1,12 @@
 """What the writers of predictions have in common."""
 
 from abc import ABC, abstractmethod
-from typing import Generic, TypeVar
 
 from ssp.core.prediction import Prediction
 from ssp.write.printable import printable
 
-Destination = TypeVar("Destination")
 
-
-class Writer(ABC, Generic[Destination]):
+class Writer[Destination](ABC):
     """Streams one model's predictions to ``out``: an open text file or, for a binary format, a path."""
 
     def __init__(self, out: Destination) -> None:
