@@ -17,8 +17,7 @@ import ssp
 from benchmarks.tables import Record
 from scripts.prolines import helices, with_prolines
 from scripts.write_tables import disorder
-from ssp.core.targets import SS3, SS8
-from ssp.core.tracks import Track
+from ssp.core.targets import SS3
 from ssp.model.catalogue import SHIPPED
 
 SETS = ("valid_pdb", "test/cb513", "test/new364", "test/ts115", "test/casp12", "test/cb513_domains")
@@ -93,7 +92,7 @@ def decoding(data: Path, models: tuple[str, ...], **runtime: Any) -> None:
         if not (model := ssp.load(name, **runtime)).contents.decoded_targets:
             continue
         decoded = predictions_of(model, chains)
-        plain = [replace(each, predicted=(Track(SS8, each.probabilities, each.ambiguity),)) for each in decoded]
+        plain = [replace(each, predicted=(replace(each.predicted[0], decoded=None),)) for each in decoded]
         changes = ssp.compare(*(ssp.score_predictions(each, chains) for each in (decoded, plain)))
         table.add(name, *(f"{changes[figure][0]:+.2f}" for figure in ("q3", "q8", "sov")))
 

@@ -8,6 +8,7 @@ membrane.tsv        membrane and soluble proteins
 """
 
 import random
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +21,9 @@ from ssp.model.ensemble import FLANK
 from ssp.read.table import read_table
 
 MUTANTS = 4000
+# These sources call an unresolved residue coil, which would teach a model too much of it.
+UNMASKED_SOURCES = {"bc40", "pisces2018", "pisces2018b", "tianchi2020"}
+LONG_COIL = re.compile("C{8,}")
 
 
 def known(labels: list[ssp.Labels]) -> np.ndarray:
@@ -43,7 +47,14 @@ def with_one_rsa(chains: list[ssp.Chain]) -> list[ssp.Chain]:
     return merged
 
 
+def without_long_coils(chain: ssp.Chain) -> ssp.Chain:
+    states, *others = chain.observed
+    kept = LONG_COIL.sub(lambda run: "-" * len(run[0]), states.values)
+    return replace(chain, observed=(replace(states, mask="".join("01"[state != "-"] for state in kept)), *others))
+
+
 def without_ends(chain: ssp.Chain) -> ssp.Chain:
+    """ProMod3's rows are stretches of chains, whose ends are not the protein's."""
     unlabelled = "0" * FLANK
     masked = (replace(each, mask=unlabelled + each.mask[FLANK:-FLANK] + unlabelled) for each in chain.observed)
     return replace(chain, observed=tuple(masked))
@@ -51,8 +62,8 @@ def without_ends(chain: ssp.Chain) -> ssp.Chain:
 
 def structures(path: Path) -> list[ssp.Chain]:
     rows = with_column(path, "ss8,rsa,rsa_assembly,phi,psi", "source")
-    # ProMod3's rows are stretches of chains, whose ends are not the protein's.
-    return with_one_rsa([without_ends(chain) if source == "promod3" else chain for chain, source in rows])
+    repairs = dict.fromkeys(UNMASKED_SOURCES, without_long_coils) | {"promod3": without_ends}
+    return with_one_rsa([repairs[source](chain) if source in repairs else chain for chain, source in rows])
 
 
 def with_column(path: Path, labels: str, column: str) -> list[tuple[ssp.Chain, str]]:

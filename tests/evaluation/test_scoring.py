@@ -57,7 +57,7 @@ def test_figures_agree_with_scikit_learn():
         assert kl == pytest.approx(metrics.log_loss(observed, probabilities), rel=1e-5)
         table = [list(row.values()) for row in confusion.values()]
         assert table == metrics.confusion_matrix(observed, predicted).tolist()
-        precision, recall, f1, support = metrics.precision_recall_fscore_support(observed, predicted)
+        precision, recall, f1, support = metrics.precision_recall_fscore_support(observed, predicted, average=None)
         for state, letter in enumerate(alphabet.letters):
             ours = classes[letter]
             assert ours.observed == support[state]

@@ -1,0 +1,60 @@
+"""Samples the tables of `write_tables`, for an encoder that would take too long over all of them.
+
+python -m scripts.sample_tables FOLDER START.h5 RESIDUES OUT
+
+OUT gets tables of the same names:
+
+structures.tsv      RESIDUES of clusters that are new to START, and a fifth as many of mutants
+disorder.tsv        half as many
+membrane.tsv        every membrane protein, and half as many of the others
+"""
+
+import random
+from dataclasses import replace
+from itertools import accumulate
+from pathlib import Path
+
+import click
+
+import ssp
+from scripts.prolines import SUFFIX
+
+
+def sample(chains: list[ssp.Chain], residues: int) -> list[ssp.Chain]:
+    shuffled = random.Random(0).sample(chains, len(chains))
+    totals = accumulate(len(chain.sequence) for chain in shuffled)
+    return [chain for chain, total in zip(shuffled, totals, strict=True) if total <= residues]
+
+
+def structures(path: Path, start: ssp.Model, residues: int, copies: int) -> list[ssp.Chain]:
+    chains = ssp.read_dataset(path, labels="ss8,rsa,phi,psi")
+    seen = {chain.cluster for chain in chains if start.has_seen(chain.sequence)}
+    new = [chain for chain in chains if chain.cluster not in seen]
+    natural = sample([chain for chain in new if not chain.id.endswith(SUFFIX)], residues)
+    mutants = sample([chain for chain in new if chain.id.endswith(SUFFIX)], residues // 5)
+    return natural + [replace(chain, id=f"{chain.id}{copy}") for copy in range(copies) for chain in mutants]
+
+
+def membrane(path: Path, residues: int) -> list[ssp.Chain]:
+    chains = ssp.read_dataset(path, labels="membrane")
+    crossing = {chain.id: chain for chain in chains if {"H", "B"} & set(chain.labels_of("membrane").values)}
+    return [*crossing.values(), *sample([chain for chain in chains if chain.id not in crossing], residues)]
+
+
+@click.command(help=__doc__)
+@click.argument("folder", type=click.Path(exists=True, path_type=Path))
+@click.argument("start", type=click.Path(exists=True, path_type=Path))
+@click.argument("residues", type=int)
+@click.argument("out", type=click.Path(path_type=Path))
+@click.option("--copies", default=1, help="Of each mutant. They add weight, and cost no embedding.")
+def main(folder: Path, start: Path, residues: int, out: Path, copies: int) -> None:
+    out.mkdir(exist_ok=True)
+    chains = structures(folder / "structures.tsv", ssp.load(start), residues, copies)
+    ssp.write_dataset(chains, out / "structures.tsv")
+    disorder = ssp.read_dataset(folder / "disorder.tsv", labels="disorder")
+    ssp.write_dataset(sample(disorder, residues // 2), out / "disorder.tsv")
+    ssp.write_dataset(membrane(folder / "membrane.tsv", residues // 2), out / "membrane.tsv")
+
+
+if __name__ == "__main__":
+    main()
