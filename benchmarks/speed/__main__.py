@@ -22,6 +22,7 @@ PARTS = {
         prediction.startup,
         prediction.sizes,
         prediction.interfaces,
+        prediction.tracks,
         prediction.threads,
         prediction.scaling,
         prediction.formats,

@@ -8,6 +8,7 @@ import ssp
 from benchmarks.speed.inputs import SAMPLE, Inputs
 from benchmarks.speed.measure import command, in_turn, library, mean, measure, sharing_a_core
 from benchmarks.tables import Record
+from ssp.model.file import write_model
 from ssp.write.formats.registry import FORMATS
 
 _INTERFACES = (command, library)
@@ -40,6 +41,20 @@ def interfaces(inputs: Inputs, models: list[str]) -> None:
         cases = inputs.one_protein(), inputs.proteome(residues), inputs.peptides(residues // _PEPTIDE)
         seconds = [sharing_a_core([run(model, path, 1) for run in _INTERFACES]) for path, _ in cases]
         table.add(model, *(f"{of_library / of_command:.2f}" for of_command, of_library in seconds))
+
+
+def tracks(inputs: Inputs, models: list[str]) -> None:
+    """What the other tracks and decoding add to the library's CPU time for plain secondary structure."""
+    table = Record("track-costs", "model", "added")
+    for model in models:
+        structure, *others = (contents := ssp.load(model).contents).ensembles
+        if others:
+            plain = inputs.scratch / "plain.h5"
+            write_model(replace(contents, ensembles=(replace(structure, decoded=False),)), plain)
+            measure(*library(str(plain), inputs.one_protein().path, 1))  # builds its graph
+            sample = inputs.proteome(SAMPLE[model]).path
+            without, whole = sharing_a_core([library(each, sample, 1) for each in (str(plain), model)])
+            table.add(model, f"{whole / without - 1:.0%}")
 
 
 def threads(inputs: Inputs, models: list[str]) -> None:

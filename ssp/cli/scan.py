@@ -46,8 +46,8 @@ def scan(
     """Predict every substitution at chosen positions.
 
     Each row gives the change in the probability of helix, strand and coil at the mutated position. That is the
-    model's opinion of a sequence: it does not measure stability, folding or function. The large ESM-2 models answer
-    for the protein's family, and overlook even mutations that break a helix, so scan with the default model.
+    model's opinion of a sequence: it does not measure stability, folding or function. Do not scan with esm2-650m, which
+    answers for the protein's family, and overlooks even mutations that break a helix.
 
     The inputs are those of `ssp predict`. Each position costs 19 predictions.
     """
