@@ -1,7 +1,5 @@
 import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -107,13 +105,13 @@ def test_a_download_sends_no_token_and_a_proxys_refusal_is_named(monkeypatch, tm
         find_weights(SMALLEST, None)
 
 
-def test_a_download_survives_a_timeout_of_years(tmp_path):
+def test_a_download_survives_a_timeout_of_years(ssp_command, tmp_path):
     environment = os.environ | {
         "HF_HUB_ETAG_TIMEOUT": "2000000000",
         "HF_HUB_CACHE": str(tmp_path),
         "SSP_ESM_FOLDER": "",
     }
-    subprocess.run([sys.executable, "-m", "ssp", "models", "--fetch", "esm2-8m"], env=environment, check=True)
+    assert ssp_command("models", "--fetch", "esm2-8m", env=environment).returncode == 0
     assert list(tmp_path.rglob("model.safetensors"))
 
 

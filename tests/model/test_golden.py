@@ -33,5 +33,5 @@ def test_the_default_precision_stays_close(name, needs_weights):
     needs_weights(name)
     found = differences(name, Runtime("cpu"))
     assert found.mean() < 0.004
-    # esm2-8m's membrane members disagree widely on the artificial fusion, and rounding moves their pool by up to 0.3.
+    # On the artificial fusion, int8 moves esm2-8m's membrane probabilities by up to 0.3.
     assert found.max() < (0.35 if name == "esm2-8m" else 0.2)
