@@ -62,7 +62,12 @@ def _residue_scores(tracks: Sequence[Track], grammar: Grammar, letters: str) -> 
     worth = np.eye(len(target)) + grammar.group_worth * members @ members.T
     # Whole numbers, so that the product is exact however BLAS orders its sums.
     whole = np.rint(np.concatenate([track.probabilities for track in tracks], dtype=np.float32) * _CERTAIN)
-    return (whole @ worth[:, target.classes(letters)].astype(np.float32)).astype(np.int64)
+    classes = target.classes(letters)
+    scores = (whole @ worth[:, classes].astype(np.float32)).astype(np.int64)
+    for column, own, run in zip(scores.T, classes, grammar.runs.values(), strict=True):
+        if run.least_probability:
+            column[whole[:, own] < run.least_probability * _CERTAIN] = _MISPLACED
+    return scores
 
 
 def _best_path(scores: Scores, grammar: Grammar) -> NDArray[np.uint8]:

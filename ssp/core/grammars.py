@@ -12,11 +12,15 @@ START = "^"
 
 
 class Run(NamedTuple):
-    """At least ``shortest`` residues of one letter. ``after`` names the runs that it may follow; None is any."""
+    """At least ``shortest`` residues of one letter, which at each of them has ``least_probability`` or more.
+
+    ``after`` names the runs that it may follow; None is any.
+    """
 
     letter: str
     shortest: int = 1
     after: tuple[str, ...] | None = None
+    least_probability: float = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +41,12 @@ def _in_any_order(letters: str, **shortest: int) -> dict[str, Run]:
 
 _SHORTEST_IN_MEMBRANE = 5  # as in TMbed
 
+
+def _crossing(letter: str, side: str) -> Run:
+    # Without a floor, a long enough chain would invent a crossing in order to change sides.
+    return Run(letter, _SHORTEST_IN_MEMBRANE, after=(START, side), least_probability=0.25)
+
+
 GRAMMARS: dict[Target, Grammar] = {
     # DSSP's helices have two turns at least, and a strand of one residue is a bridge.
     SS8: Grammar(_in_any_order(SS8.letters, H=4, G=3, I=5, E=2), groups=("HGI", "EB", "TSC"), group_worth=3),
@@ -47,12 +57,12 @@ GRAMMARS: dict[Target, Grammar] = {
             "inside": Run("i", after=(START, "helix in", "strand in")),
             "outside": Run("o", after=(START, "signal", "helix out", "strand out")),
             "signal": Run("S", _SHORTEST_IN_MEMBRANE, after=(START,)),
-            "helix out": Run("H", _SHORTEST_IN_MEMBRANE, after=(START, "inside")),
-            "helix in": Run("H", _SHORTEST_IN_MEMBRANE, after=(START, "outside")),
-            "strand out": Run("B", _SHORTEST_IN_MEMBRANE, after=(START, "inside")),
-            "strand in": Run("B", _SHORTEST_IN_MEMBRANE, after=(START, "outside")),
+            "helix out": _crossing("H", "inside"),
+            "helix in": _crossing("H", "outside"),
+            "strand out": _crossing("B", "inside"),
+            "strand in": _crossing("B", "outside"),
         },
-        # Sides are far less sure than crossings, and must not invent one in order to change.
+        # Sides are far less sure than crossings.
         groups=("H", "B", "S", "io"),
         group_worth=100,
     ),

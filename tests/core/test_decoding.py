@@ -31,6 +31,11 @@ def expected_right(track, text):
     if track.coarser:
         right += 3 * track.coarser.probabilities[places, SS3.classes(reduce_to_ss3(text))].sum()
     if track.target == MEMBRANE:
+        if any(
+            letter in "HB" and row[MEMBRANE.letters.index(letter)] < 0.25
+            for letter, row in zip(text, track.probabilities, strict=True)
+        ):
+            return -np.inf
         either_side = np.column_stack([track.probabilities[:, :3], track.probabilities[:, 3:].sum(axis=1)])
         right += 100 * either_side[places, np.minimum(MEMBRANE.classes(text), 3)].sum()
     return right
@@ -61,10 +66,14 @@ def test_a_possible_string_is_left_as_it_is():
     assert decoded([track])[0].values == text
 
 
-def test_no_helix_is_invented_so_that_the_side_can_change():
-    inside, outside = [0.1, 0, 0, 0.5, 0.4], [0.1, 0, 0, 0.4, 0.5]
-    track = ssp.Track(MEMBRANE, np.float32([inside] * 300 + [outside] * 200), np.zeros(500))
-    assert decoded([track])[0].values == "i" * 500
+@pytest.mark.parametrize(
+    ("inside", "outside", "hundreds"),
+    [([0.1, 0, 0, 0.5, 0.4], [0.1, 0, 0, 0.4, 0.5], 1), ([0, 0, 0, 0.9, 0.1], [0, 0, 0, 0.1, 0.9], 10)],
+)
+def test_no_helix_is_invented_so_that_the_side_can_change(inside, outside, hundreds):
+    probabilities = np.float32([inside] * 300 + [outside] * 200).repeat(hundreds, axis=0)
+    track = ssp.Track(MEMBRANE, probabilities, np.zeros(len(probabilities)))
+    assert decoded([track])[0].values == "i" * len(track)
 
 
 def test_three_states_follow_from_the_decoded_eight():
