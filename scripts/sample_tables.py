@@ -26,19 +26,25 @@ def sample(chains: list[ssp.Chain], residues: int) -> list[ssp.Chain]:
     return [chain for chain, total in zip(shuffled, totals, strict=True) if total <= residues]
 
 
+def repeated(chains: list[ssp.Chain], copies: int) -> list[ssp.Chain]:
+    """Copies add weight, and cost no embedding."""
+    return [replace(chain, id=f"{chain.id}_{copy}") for copy in range(copies) for chain in chains]
+
+
 def structures(path: Path, start: ssp.Model, residues: int, copies: int) -> list[ssp.Chain]:
     chains = ssp.read_dataset(path, labels="ss8,rsa,phi,psi")
     seen = {chain.cluster for chain in chains if start.has_seen(chain.sequence)}
     new = [chain for chain in chains if chain.cluster not in seen]
     natural = sample([chain for chain in new if not chain.id.endswith(SUFFIX)], residues)
     mutants = sample([chain for chain in new if chain.id.endswith(SUFFIX)], residues // 5)
-    return natural + [replace(chain, id=f"{chain.id}{copy}") for copy in range(copies) for chain in mutants]
+    return natural + repeated(mutants, copies)
 
 
-def membrane(path: Path, residues: int) -> list[ssp.Chain]:
+def membrane(path: Path, residues: int, copies: int) -> list[ssp.Chain]:
     chains = ssp.read_dataset(path, labels="membrane")
     crossing = {chain.id: chain for chain in chains if {"H", "B"} & set(chain.labels_of("membrane").values)}
-    return [*crossing.values(), *sample([chain for chain in chains if chain.id not in crossing], residues)]
+    soluble = sample([chain for chain in chains if chain.id not in crossing], residues)
+    return [*crossing.values(), *repeated(soluble, copies)]
 
 
 @click.command(help=__doc__)
@@ -46,14 +52,15 @@ def membrane(path: Path, residues: int) -> list[ssp.Chain]:
 @click.argument("start", type=click.Path(exists=True, path_type=Path))
 @click.argument("residues", type=int)
 @click.argument("out", type=click.Path(path_type=Path))
-@click.option("--copies", default=1, help="Of each mutant. They add weight, and cost no embedding.")
-def main(folder: Path, start: Path, residues: int, out: Path, copies: int) -> None:
+@click.option("--copies", default=1, help="Of each mutant.")
+@click.option("--soluble-copies", default=1, help="Of each soluble protein, which a small sample would make too rare.")
+def main(folder: Path, start: Path, residues: int, out: Path, copies: int, soluble_copies: int) -> None:
     out.mkdir(exist_ok=True)
     chains = structures(folder / "structures.tsv", ssp.load(start), residues, copies)
     ssp.write_dataset(chains, out / "structures.tsv")
     disorder = ssp.read_dataset(folder / "disorder.tsv", labels="disorder")
     ssp.write_dataset(sample(disorder, residues // 2), out / "disorder.tsv")
-    ssp.write_dataset(membrane(folder / "membrane.tsv", residues // 2), out / "membrane.tsv")
+    ssp.write_dataset(membrane(folder / "membrane.tsv", residues // 2, soluble_copies), out / "membrane.tsv")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 
 @click.command()
-@click.argument("fasta", type=options.PATH, nargs=-1, required=True)
+@click.argument("fasta", type=options.PATH, nargs=-1)
 @click.option(
     "-o", "--output", required=True, metavar="ENCODER.h5", type=options.PATH, help="For `ssp train --encoder`."
 )
@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
     show_default=True,
     metavar="NAME|FILE",
     shell_complete=options.complete_model,
-    help="An ESM-2 model.",
+    help="An ESM-2 model, or none to fine-tune on --labelled alone.",
 )
 @click.option(
     "--labelled", metavar="TABLE", type=options.PATH, help="Further chains, with labels for the teacher's targets."
@@ -53,9 +53,11 @@ def pretrain(fasta: tuple[str, ...], output: str, **settings: Any) -> None:
     """
     from ssp.cli.runs import resumable_output
 
+    if settings["teacher"] == "none":
+        settings["teacher"] = None
     inputs = [*fasta, settings["teacher"], settings["labelled"], settings["start_from"]]
     with resumable_output(output, "encoder", inputs) as (checkpoint, writes):
         encoder = ssp.pretrain(chain.from_iterable(map(ssp.read_fasta, fasta)), checkpoint=checkpoint, **settings)
         if writes:
             ssp.write_encoder(encoder, output)
-    logger.info(f"Wrote an encoder, distilled from {settings['teacher']}, to {jobs.place(output)}.")
+    logger.info(f"Wrote an encoder to {jobs.place(output)}.")

@@ -17,12 +17,15 @@ _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, matrices: Sequence[Tensor], weight_decay: float) -> None:
-        super().__init__(matrices, {"lr": 0.0, "weight_decay": weight_decay})
+    def __init__(self, groups: Sequence[Sequence[Tensor]], weight_decay: float) -> None:
+        super().__init__([{"params": matrices} for matrices in groups], {"lr": 0.0, "weight_decay": weight_decay})
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
-        (group,) = self.param_groups
+        for group in self.param_groups:
+            self._step_group(group)
+
+    def _step_group(self, group: dict[str, Any]) -> None:
         by_shape = defaultdict(list)
         for matrix in group["params"]:
             by_shape[matrix.shape].append(matrix)

@@ -1,4 +1,4 @@
-"""Trains a compact encoder to imitate an ESM-2 model."""
+"""Trains a compact encoder to imitate an ESM-2 model, or on labels alone."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -15,18 +15,20 @@ from ssp.core.targets import Target
 from ssp.encoders import EncoderSpec
 from ssp.encoders.compact import CompactEncoder
 from ssp.encoders.compact_network import Shape
-from ssp.model.catalogue import find_encoder, find_model
+from ssp.model.catalogue import DEFAULT, find_encoder, find_model
 from ssp.read.dataset import read_dataset
 from ssp.read.proteins import as_proteins_or_file
 from ssp.storage.files import PathLike, display_name
 from ssp.training.plans import subject_of
 
 _MOST_NEW_LAYERS = 100
+# Labels say far less than a teacher, so the encoder moves gently. Mutants need a teacher's profile.
+_WITHOUT_TEACHER: dict[str, Any] = {"rate": 3e-4, "head_rate": 1e-2, "mutation": 0}
 
 
 def pretrain(
     proteins: PathLike | Iterable[Any],
-    teacher: PathLike = "esm2-650m",
+    teacher: PathLike | None = "esm2-650m",
     *,
     labelled: PathLike | None = None,
     start_from: PathLike | None = None,
@@ -45,7 +47,7 @@ def pretrain(
     proteins
         A file of sequences, or the sequences. They need no labels, and millions of residues to be of use.
     teacher
-        An ESM-2 model's name or file.
+        An ESM-2 model's name or file. With None, and no proteins, ``start_from`` is fine-tuned on ``labelled`` alone.
     labelled
         A table of further chains, with true labels for some of the teacher's targets.
     start_from
@@ -75,10 +77,12 @@ def pretrain(
 
     start = None if start_from is None else _compact_encoder(start_from)
     shape = _deepened(Shape(**start.architecture) if start else Shape(), add_layers)
-    model = find_model(teacher)
+    unlabelled = list(cut((protein.sequence for protein in as_proteins_or_file(proteins)), OVERLAP))
+    if teacher is None and (unlabelled or start is None or labelled is None):
+        raise InputError("without a teacher, give labelled chains and an encoder to start from, and no other sequences")
+    model = find_model(DEFAULT if teacher is None else teacher)
     chains = [] if labelled is None else _read_labelled(labelled, model.targets)
     pieces = [piece for chain in chains for piece in labelled_pieces(chain, model.targets, 0, OVERLAP)]
-    unlabelled = cut((protein.sequence for protein in as_proteins_or_file(proteins)), OVERLAP)
     sequences = list(dict.fromkeys([*unlabelled, *(piece.sequence for piece in pieces)]))
     if (residues := sum(map(len, sequences))) < ROW:
         raise InputError(f"pretraining needs at least {ROW} residues, and millions to be of use")
@@ -86,11 +90,22 @@ def pretrain(
     plan = Plan(epochs, rows or min(Plan.rows, max(4, epochs * residues // (5000 * ROW))), seed=seed, shape=shape)
     group, runtime = join_process_group(Runtime(**runtime_options))
     with torch_threads(runtime.thread_count):
-        source = Teacher(model, sequences, runtime)
-        run = [plan, source.identity, start and start.revision, *sequences, *(piece.labels for piece in pieces)]
+        if teacher is None:
+            source, plan, parts = None, replace(plan, **_WITHOUT_TEACHER), [*map(len, model.targets), 0, 0]
+        else:
+            source = Teacher(model, sequences, runtime)
+            parts = source.parts
+        run = [
+            plan,
+            source and source.identity,
+            start and start.revision,
+            *sequences,
+            *(piece.labels for piece in pieces),
+        ]
         state = None if checkpoint is None else Checkpoint(checkpoint, run)
-        student = Student(plan, source.parts, runtime.device, start)
-        data = pack_rows(sequences, shape, Features(source, sequences, group), pieces, student.classes)
+        student = Student(plan, parts, runtime.device, start)
+        features = None if source is None else Features(source, sequences, group)
+        data = pack_rows(sequences, shape, features, pieces, student.classes, runtime.device)
         distil(student, data, group, state)
     spec = _with_origin(student.encoder(), start, chains, fingerprints)
     return replace(spec, scales=CompactEncoder(spec, Runtime("cpu", runtime.threads)).calibrate())
@@ -111,9 +126,7 @@ def _deepened(shape: Shape, layers: int) -> Shape:
 def _read_labelled(path: PathLike, targets: Sequence[Target]) -> list[Chain]:
     chains = read_dataset(path, labels=targets, skip_missing=True)
     if strays := [labels.target for labels in chains[0].observed if labels.target not in targets]:
-        raise InputError(
-            f"{display_name(path)}: the teacher predicts eight states, but a row has only {strays[0].name}"
-        )
+        raise InputError(f"{display_name(path)}: pretraining needs eight states, but a row has only {strays[0].name}")
     return chains
 
 

@@ -51,23 +51,36 @@ def row_starts(lengths: np.ndarray, shape: Shape) -> tuple[np.ndarray, int]:
 
 
 def pack_rows(
-    sequences: Sequence[str], shape: Shape, features: Features, labelled: Sequence[Piece], classes: Sequence[int]
+    sequences: Sequence[str],
+    shape: Shape,
+    features: Features | None,
+    labelled: Sequence[Piece],
+    classes: Sequence[int],
+    device: str = "cpu",
 ) -> Rows:
-    """The features begin with targets of so many ``classes``, and ``labelled`` has their labels for some sequences."""
+    """The features begin with targets of so many ``classes``, and ``labelled`` has their labels for some sequences.
+
+    With no features, the targets are the labels alone, and zeros where there is none.
+    """
     lengths = lengths_of(sequences)
     starts, rows = row_starts(lengths, shape)
     places = positions(starts, lengths)
     columns = np.zeros((2, rows * ROW), np.int16)
     columns[:, places] = encode("".join(sequences), AMINO_ACIDS), np.repeat(starts % ROW + 1, lengths)
-    targets = features.lay_out(sequences, starts, rows * ROW)
+    if features:
+        targets, share = features.lay_out(sequences, starts, rows * ROW), _LABEL_SHARE
+    else:
+        targets, share = torch.zeros((rows * ROW, sum(classes)), dtype=torch.float16, device=device), 1
     if labelled:
         start_of = dict(zip(sequences, starts.tolist(), strict=True))
-        _mix_in(labelled, start_of, targets[:, : sum(classes)].split(list(classes), dim=1))
+        _mix_in(labelled, start_of, targets[:, : sum(classes)].split(list(classes), dim=1), share)
     letters, chains = torch.from_numpy(columns).view(2, rows, ROW).to(targets.device)
     return Rows(letters, chains, targets.view(rows, ROW, -1))
 
 
-def _mix_in(labelled: Sequence[Piece], start_of: Mapping[str, int], probabilities: Sequence[Tensor]) -> None:
+def _mix_in(
+    labelled: Sequence[Piece], start_of: Mapping[str, int], probabilities: Sequence[Tensor], share: float
+) -> None:
     """Move each target's (places, classes) probabilities towards its labels, where it has any."""
     own = [piece.sequence for piece in labelled]
     places = positions(np.array([start_of[sequence] for sequence in own]), lengths_of(own))
@@ -76,5 +89,5 @@ def _mix_in(labelled: Sequence[Piece], start_of: Mapping[str, int], probabilitie
         # A sequence that is labelled twice takes its first labels.
         distinct, first = np.unique(places[scored], return_index=True)
         where = torch.from_numpy(distinct)
-        target[where] *= 1 - _LABEL_SHARE
-        target[where, labels[scored[first]]] += _LABEL_SHARE
+        target[where] *= 1 - share
+        target[where, labels[scored[first]]] += share

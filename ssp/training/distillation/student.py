@@ -35,6 +35,7 @@ class Plan:
     epochs: int
     rows: int = 96  # in a batch
     rate: float = 3e-3
+    head_rate: float = 3e-3
     weight_decay: float = 0.1
     mutation: float = 0.6  # the largest share of a row's residues that are drawn again; it falls to 0 over the run
     hidden_weight: float = 1.0  # of the hidden-state loss, against that of the states
@@ -49,25 +50,28 @@ class Student:
     """The encoder, and two heads that are thrown away afterwards."""
 
     def __init__(self, plan: Plan, parts: Sequence[int], device: str, start: EncoderSpec | None = None) -> None:
-        """``parts`` are the teacher's. The layers that ``start`` lacks are new, and at first change nothing."""
+        """The layers that ``start`` lacks are new, and at first change nothing.
+
+        ``parts`` are the teacher's. Without a teacher, the last two are 0.
+        """
         self.plan, self.parts = plan, list(parts)
         *self.classes, components, _ = parts
         self.in_bfloat16 = is_fast_in_bfloat16(device)
         width = plan.shape.width
-        heads = {
-            "states": (width, sum(self.classes)),
-            "decoder": (width, _DECODER_WIDTH),
-            "hidden": (_DECODER_WIDTH, components),
-        }
+        heads = {"states": (width, sum(self.classes))}
+        if components:
+            heads |= {"decoder": (width, _DECODER_WIDTH), "hidden": (_DECODER_WIDTH, components)}
         rng = np.random.default_rng(plan.seed)
         self.weights = {}
         for name, (inputs, outputs) in (plan.shape.matrices() | heads).items():
-            # Each residual branch starts at zero, so depth costs nothing early on.
-            scale = 0 if name.endswith(".out") else inputs**-0.5
+            # Each residual branch starts at zero, so depth costs nothing early on. So does the head for the
+            # states, whose random gradients would harm what `start` has learned.
+            scale = 0 if name.endswith(".out") or (start and name == "states") else inputs**-0.5
             matrix = rng.standard_normal((inputs, outputs), np.float32) * scale
             if start and name in start.weights:
                 matrix = start.weights[name].astype(np.float32)
             self.weights[name] = torch.tensor(matrix, device=device, requires_grad=True)
+        self.groups = [[self.weights[name] for name in names] for names in (plan.shape.matrices(), heads)]
 
     def features(self, letters: Tensor, chains: Tensor) -> Tensor:
         return forward(TorchLayers(self.weights, letters.device.type), self.plan.shape, letters, chains)
@@ -84,14 +88,17 @@ class Student:
         with torch.autocast(hidden.device.type, torch.bfloat16, enabled=self.in_bfloat16):
             features = self.features(torch.where(draws[1] < share, drawn, data.letters), data.chains)
             logits = features @ self.weights["states"]
-            decoded = (features @ self.weights["decoder"]).relu() @ self.weights["hidden"]
-        errors = self.plan.hidden_weight * (decoded - hidden).square().mean(dim=-1)
+            errors = self._hidden_errors(features, hidden) if "hidden" in self.weights else 0
         for wanted, own in zip(probabilities, logits.float().split(self.classes, dim=-1), strict=True):
             # The many bins of numbers and angles would otherwise outweigh the states.
             weight = min(1, len(SS8) / own.shape[-1])
             errors = errors - weight * (wanted * own.log_softmax(dim=-1)).sum(dim=-1)
         present = data.chains > 0
         return (errors * present).sum() / present.sum()
+
+    def _hidden_errors(self, features: Tensor, hidden: Tensor) -> Tensor:
+        decoded = (features @ self.weights["decoder"]).relu() @ self.weights["hidden"]
+        return self.plan.hidden_weight * (decoded - hidden).square().mean(dim=-1)
 
     def encoder(self) -> EncoderSpec:
         weights = {name: to_numpy(self.weights[name].half()) for name in self.plan.shape.matrices()}
@@ -102,7 +109,7 @@ class Student:
 def distil(student: Student, data: Rows, group: ProcessGroup, checkpoint: Checkpoint | None) -> None:
     plan, device = student.plan, data.targets.device
     weights = list(student.weights.values())
-    optimiser = Muon(weights, plan.weight_decay)
+    optimiser = Muon(student.groups, plan.weight_decay)
     loss_of = torch.compile(student.loss, dynamic=False) if device.type == "cuda" else student.loss
     rows = max(group.size, min(plan.rows, len(data.letters)))
     steps = max(1, len(data.letters) // rows)
@@ -130,7 +137,8 @@ def distil(student: Student, data: Rows, group: ProcessGroup, checkpoint: Checkp
                 optimiser.zero_grad()
                 loss.backward()
                 group.all_reduce([weight.grad for weight in weights if weight.grad is not None])
-                optimiser.param_groups[0]["lr"] = plan.rate * warm_then_decay(step / total)
+                for matrices, rate in zip(optimiser.param_groups, (plan.rate, plan.head_rate), strict=True):
+                    matrices["lr"] = rate * warm_then_decay(step / total)
                 optimiser.step()
                 summed += loss.detach()
                 advance(1)

@@ -12,6 +12,7 @@ from ssp.compute.runtime import Runtime
 from ssp.core.alphabet import AMINO_ACIDS, encode
 from ssp.encoders import open_encoder
 from ssp.encoders.compact_network import Shape
+from ssp.model.catalogue import find_encoder
 from ssp.training.checkpoint import Checkpoint
 from ssp.training.corpus import UNSCORED, Piece
 from ssp.training.distillation import student as student_module
@@ -57,7 +58,7 @@ def test_updates_keep_the_singular_vectors(shape):
 
 def test_the_student_learns_and_predicts_as_it_trained(proteins):
     data, starts = rows_of(proteins[:8])
-    student = Student(Plan(epochs=30, rows=2, rate=0.05, shape=TINY), PARTS, "cpu")
+    student = Student(Plan(epochs=30, rows=2, rate=0.05, head_rate=0.05, shape=TINY), PARTS, "cpu")
     before = student.loss(data, mutation=0.3).item()
     distil(student, data, ProcessGroup(), None)
     assert student.loss(data, mutation=0.3).item() < before / 4
@@ -141,6 +142,38 @@ def test_an_encoder_that_learned_labels_says_so(ssp_command, esm_folder, protein
     )
     assert [model.has_seen(rule_chains[number].sequence) for number in (0, 30)] == [True, None]
     assert ssp.evaluate(model, rule_chains[10:30], training_set=rule_chains[15:25]).trained_on == 15
+
+
+def test_without_a_teacher_the_targets_are_the_labels():
+    data = pack_rows(
+        ["MKV"], TINY, None, [Piece("MKV", np.array([[0, UNSCORED, 1], [UNSCORED, UNSCORED, 0]]), 0)], [2, 3]
+    )
+    assert data.targets[data.chains > 0].tolist() == [[1, 0, 0, 0, 0], [0, 0, 0, 0, 0], [0, 1, 1, 0, 0]]
+
+
+def test_labels_alone_teach_the_student(proteins):
+    data, _ = rows_of(proteins[:8])
+    data = data._replace(targets=data.targets[..., :8])
+    student = Student(Plan(epochs=30, rows=2, rate=0.05, head_rate=0.05, mutation=0, shape=TINY), (8, 0, 0), "cpu")
+    before = student.loss(data, mutation=0).item()
+    distil(student, data, ProcessGroup(), None)
+    assert student.loss(data, mutation=0).item() < before / 4
+
+
+def test_fine_tuning_needs_no_teacher_and_moves_the_encoder_a_little(ssp_command, rule_chains, tmp_path):
+    table, encoder = tmp_path / "chains.tsv", tmp_path / "encoder.h5"
+    ssp.write_dataset(rule_chains[:30], table)
+    options = ["--teacher", "none", "--labelled", table, "--start-from", "compact", "--epochs", 2, "--device", "cpu"]
+    assert ssp_command("pretrain", "-o", encoder, *options).returncode == 0
+    before, after = (find_encoder(each).weights["stem"].astype(float) for each in ("compact", encoder))
+    assert 0 < np.abs(after - before).mean() < 0.01 * np.abs(before).mean()
+
+
+@pytest.mark.parametrize("wrong", [{"proteins": ["MKVLA"]}, {"labelled": None}, {"start_from": None}])
+def test_without_a_teacher_only_labels_and_a_start_will_do(wrong):
+    options = {"proteins": [], "teacher": None, "labelled": "data/labelled.tsv", "start_from": "compact"}
+    with pytest.raises(ssp.InputError, match="without a teacher"):
+        ssp.pretrain(**options | wrong)
 
 
 @pytest.mark.parametrize(
