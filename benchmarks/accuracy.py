@@ -16,6 +16,7 @@ import numpy as np
 import ssp
 from benchmarks.tables import Record
 from scripts.prolines import helices, with_prolines
+from scripts.sample_tables import crosses_membrane
 from scripts.write_tables import disorder
 from ssp.core.targets import SS3
 from ssp.model.catalogue import SHIPPED
@@ -55,7 +56,7 @@ def structure(data: Path, models: tuple[str, ...], sets: tuple[str, ...], **runt
             table.add(name, Path(each).name, *figures, model.contents.digest)
 
 
-def tracks(data: Path, models: tuple[str, ...], **runtime: Any) -> None:
+def tracks(data: Path, models: tuple[str, ...], skip_soluble: bool, **runtime: Any) -> None:
     """For the models that have more than secondary structure. CB513's rows are those with the chain's own rsa."""
     table = Record("tracks", "model", "set", "figure", "value", "weights", keys=3)
     for name in models:
@@ -72,12 +73,14 @@ def tracks(data: Path, models: tuple[str, ...], **runtime: Any) -> None:
             ("membrane", "membrane", []),
         ]:
             chains = [c for c in ssp.read_dataset(data / f"tracks/test_{each}.tsv.gz", labels=labels) if "1" in c.mask]
+            if each == "membrane" and skip_soluble:
+                each, chains = "membrane, without soluble proteins", list(filter(crosses_membrane, chains))
             scores = ssp.evaluate(model, chains)
             rows = {
                 f"{target} {figure}": with_interval(scores[target], figure, places)
                 for target, figure, places in figures
             }
-            rows |= {figure: f"{count} of {total}" for figure, (count, total) in scores.counts.items()}
+            rows |= {figure: f"{count} of {total}" for figure, (count, total) in scores.counts.items() if total}
             for figure, value in rows.items():
                 table.add(name, each, figure, value, model.contents.digest)
         error = ssp.evaluate(model, disorder(data)[1])["disorder"].ece
@@ -161,13 +164,21 @@ def confidence(data: Path, models: tuple[str, ...], **runtime: Any) -> None:
 )
 @click.option("--model", "models", multiple=True, default=SHIPPED)
 @click.option("--set", "sets", multiple=True, default=SETS)
+@click.option("--skip-soluble", is_flag=True, help="In the membrane set, where they take most of the time.")
 @click.option("--precision", default="auto")
 @click.option("--device", default="auto")
 @click.option("--threads", type=int)
-def main(data: Path, parts: tuple[str, ...], models: tuple[str, ...], sets: tuple[str, ...], **runtime: Any) -> None:
+def main(
+    data: Path,
+    parts: tuple[str, ...],
+    models: tuple[str, ...],
+    sets: tuple[str, ...],
+    skip_soluble: bool,
+    **runtime: Any,
+) -> None:
     run = {
         "structure": partial(structure, sets=sets),
-        "tracks": tracks,
+        "tracks": partial(tracks, skip_soluble=skip_soluble),
         "decoding": decoding,
         "prolines": prolines,
         "precision": precision,

@@ -11,7 +11,7 @@ membrane.tsv        every membrane protein, and half as many of the others
 
 import random
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, compress, filterfalse
 from pathlib import Path
 
 import click
@@ -40,11 +40,15 @@ def structures(path: Path, start: ssp.Model, residues: int, copies: int) -> list
     return natural + repeated(mutants, copies)
 
 
+def crosses_membrane(chain: ssp.Chain) -> bool:
+    labels = chain.labels_of("membrane")
+    return any(letter in "HB" for letter in compress(labels.values, labels.scored))
+
+
 def membrane(path: Path, residues: int, copies: int) -> list[ssp.Chain]:
     chains = ssp.read_dataset(path, labels="membrane")
-    crossing = {chain.id: chain for chain in chains if {"H", "B"} & set(chain.labels_of("membrane").values)}
-    soluble = sample([chain for chain in chains if chain.id not in crossing], residues)
-    return [*crossing.values(), *repeated(soluble, copies)]
+    soluble = sample(list(filterfalse(crosses_membrane, chains)), residues)
+    return [*filter(crosses_membrane, chains), *repeated(soluble, copies)]
 
 
 @click.command(help=__doc__)
