@@ -9,7 +9,7 @@ logger = logging.getLogger(__name__)
 _SMALL_JOB_RESIDUES = 5_000
 _ADVICE = (
     "Tip: -m esm2-650m gets the state of 86% of residues right, where this model gets 75% (on the test set CB513). "
-    "It needs a 2.6 GB download and about 300 times the time, and predicts secondary structure alone."
+    "It needs a 2.6 GB download and about 300 times the time."
 )
 
 

@@ -46,8 +46,8 @@ def scan(
     """Predict every substitution at chosen positions.
 
     Each row gives the change in the probability of helix, strand and coil at the mutated position. That is the
-    model's opinion of a sequence: it does not measure stability, folding or function. Do not scan with esm2-650m, which
-    answers for the protein's family, and overlooks even mutations that break a helix.
+    model's opinion of a sequence: it does not measure stability, folding or function. Of the models, esm2-650m is
+    the most likely to answer for the protein's family, and to overlook a mutation.
 
     The inputs are those of `ssp predict`. Each position costs 19 predictions.
     """
