@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 import ssp
 
 SUFFIX = "_PxP"  # of a mutant's id
-MUTANTS_IN_A_ROUND = 4000
 # The whole chain has to be embedded for the sake of a few labels.
 LONGEST = 300
 # A helix keeps this many residues on each side of the prolines.
@@ -42,16 +41,12 @@ def natural_states(chains: Sequence[ssp.Chain]) -> Iterator[str]:
                 yield own
 
 
-def mutants(chains: Sequence[ssp.Chain], rounds: int, rng: random.Random) -> Iterator[ssp.Chain]:
-    """P-x-P in one to four helices of a chain, labelled like a real one. No other residue has a label.
-
-    Each round draws its chains afresh, so a chain may have several mutants.
-    """
+def mutants(chains: Sequence[ssp.Chain], count: int, rng: random.Random) -> Iterator[ssp.Chain]:
+    """P-x-P in one to four helices of a chain, labelled like a real one. No other residue has a label."""
     examples = list(natural_states(chains))
     short = [chain for chain in chains if len(chain.sequence) <= LONGEST]
     candidates = [(chain, found) for chain in short if (found := helices(chain, 2 * MARGIN + 3))]
-    drawn = ((round, *each) for round in range(rounds) for each in rng.sample(candidates, MUTANTS_IN_A_ROUND))
-    for round, chain, found in drawn:
+    for chain, found in rng.sample(candidates, count):
         states, mask, places = ["C"] * len(chain.sequence), ["0"] * len(chain.sequence), []
         for helix in rng.sample(found, min(len(found), rng.randint(1, 4))):
             first = rng.choice(helix[MARGIN : -MARGIN - 2])
@@ -59,4 +54,4 @@ def mutants(chains: Sequence[ssp.Chain], rounds: int, rng: random.Random) -> Ite
             for offset, state in zip(LABELLED, rng.choice(examples), strict=True):
                 states[first + offset], mask[first + offset] = state, "1"
         labels = ssp.Labels(chain.labels_of("ss8").target, "".join(states), "".join(mask))
-        yield ssp.Chain(f"{chain.id}_{round}{SUFFIX}", with_prolines(chain.sequence, places), (labels,), chain.cluster)
+        yield ssp.Chain(chain.id + SUFFIX, with_prolines(chain.sequence, places), (labels,), chain.cluster)

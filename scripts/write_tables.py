@@ -20,6 +20,7 @@ from scripts.prolines import mutants
 from ssp.model.ensemble import FLANK
 from ssp.read.table import read_table
 
+MUTANTS = 4000
 # These sources call an unresolved residue coil, which would teach a model too much of it.
 UNMASKED_SOURCES = {"bc40", "pisces2018", "pisces2018b", "tianchi2020"}
 LONG_COIL = re.compile("C{8,}")
@@ -84,10 +85,9 @@ def disorder(data: Path) -> tuple[list[ssp.Chain], list[ssp.Chain]]:
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
-@click.option("--rounds", default=1, help="Of 4,000 mutants each.")
-def main(data: Path, folder: Path, rounds: int) -> None:
+def main(data: Path, folder: Path) -> None:
     chains = structures(data / "tracks/train_structures.tsv.gz")
-    ssp.write_dataset([*chains, *mutants(chains, rounds, random.Random(0))], folder / "structures.tsv")
+    ssp.write_dataset([*chains, *mutants(chains, MUTANTS, random.Random(0))], folder / "structures.tsv")
 
     for chains, name in zip(disorder(data), ("disorder", "valid_disorder"), strict=True):
         ssp.write_dataset(chains, folder / f"{name}.tsv")

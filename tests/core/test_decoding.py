@@ -67,11 +67,11 @@ def test_a_possible_string_is_left_as_it_is():
 
 
 @pytest.mark.parametrize(
-    ("inside", "outside", "hundreds"),
+    ("inside", "outside", "repeats"),
     [([0.1, 0, 0, 0.5, 0.4], [0.1, 0, 0, 0.4, 0.5], 1), ([0, 0, 0, 0.9, 0.1], [0, 0, 0, 0.1, 0.9], 10)],
 )
-def test_no_helix_is_invented_so_that_the_side_can_change(inside, outside, hundreds):
-    probabilities = np.float32([inside] * 300 + [outside] * 200).repeat(hundreds, axis=0)
+def test_no_helix_is_invented_so_that_the_side_can_change(inside, outside, repeats):
+    probabilities = np.float32([inside] * 300 + [outside] * 200).repeat(repeats, axis=0)
     track = ssp.Track(MEMBRANE, probabilities, np.zeros(len(probabilities)))
     assert decoded([track])[0].values == "i" * len(track)
 

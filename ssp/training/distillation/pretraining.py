@@ -77,10 +77,10 @@ def pretrain(
 
     start = None if start_from is None else _compact_encoder(start_from)
     shape = _deepened(Shape(**start.architecture) if start else Shape(), add_layers)
+    model = find_model(DEFAULT if teacher is None else teacher)
     unlabelled = list(cut((protein.sequence for protein in as_proteins_or_file(proteins)), OVERLAP))
     if teacher is None and (unlabelled or start is None or labelled is None):
         raise InputError("without a teacher, give labelled chains and an encoder to start from, and no other sequences")
-    model = find_model(DEFAULT if teacher is None else teacher)
     chains = [] if labelled is None else _read_labelled(labelled, model.targets)
     pieces = [piece for chain in chains for piece in labelled_pieces(chain, model.targets, 0, OVERLAP)]
     sequences = list(dict.fromkeys([*unlabelled, *(piece.sequence for piece in pieces)]))
